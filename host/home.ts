@@ -1,0 +1,29 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+export const FOLDER_MODE = 0o700;
+export const FILE_MODE = 0o600;
+
+/** Where everything of ours lives on this machine. */
+export function homeAt(root: string) {
+  return {
+    root,
+    /** The unpacked extension that Chrome loads. */
+    extension: join(root, "extension"),
+    /** Set-up's copy of the built host, and its launchers. */
+    app: join(root, "app"),
+    lock: join(root, "lock.json"),
+    tools: join(root, "tools"),
+    allowed: join(root, "allowed.json"),
+    memory: join(root, "memory.json"),
+    scratch: join(root, "scratch"),
+    /** One record, and where it fits one socket, for each connected profile. */
+    run: join(root, "run"),
+  };
+}
+
+export type Home = ReturnType<typeof homeAt>;
+
+export function currentHome(): Home {
+  return homeAt(resolve(process.env.XWEBMCP_HOME || join(homedir(), ".xwebmcp")));
+}

@@ -1,0 +1,33 @@
+import * as z from "zod";
+import type { Warning } from "./shapes.ts";
+import { namespaceSchema, type ToolFile } from "./tool-files.ts";
+import type { ApiOf } from "./validate.ts";
+
+export interface LibrarySnapshot {
+  /** The `installed` and `added` layers, without their source. */
+  files: ToolFile[];
+  /** By namespace, the further domains that the user allowed. */
+  allowed: Record<string, string[]>;
+  /** What could not be loaded, and why. */
+  warnings: Warning[];
+}
+
+/** What the engine asks of the library on disk. */
+export const feedRequests = {
+  readLibrary: z.object({}),
+  readSource: z.object({ hash: z.string() }),
+  setAllowed: z.object({ namespace: namespaceSchema, domain: z.string(), allowed: z.boolean() }),
+};
+
+export interface FeedResults {
+  readLibrary: LibrarySnapshot;
+  readSource: { source: string };
+  setAllowed: null;
+}
+
+export type FeedApi = ApiOf<typeof feedRequests, FeedResults>;
+
+/** The library as the engine holds it, whether across native messaging or in the same process. */
+export type LibraryFeed = {
+  [M in keyof FeedResults]: (params: z.output<(typeof feedRequests)[M]>) => Promise<FeedResults[M]>;
+};

@@ -1,0 +1,5 @@
+/** A module and its imports as one JavaScript expression, whose value is the module's exports. */
+declare module "*?bundle" {
+  const expression: string;
+  export default expression;
+}
