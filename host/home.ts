@@ -14,6 +14,8 @@ export function homeAt(root: string) {
     app: join(root, "app"),
     lock: join(root, "lock.json"),
     tools: join(root, "tools"),
+    /** The tools that were saved from source text, as files for the user to edit. */
+    myTools: join(root, "my-tools"),
     allowed: join(root, "allowed.json"),
     memory: join(root, "memory.json"),
     scratch: join(root, "scratch"),
