@@ -1,0 +1,46 @@
+import type { Command } from "commander";
+import { TIMING } from "../../shared/api/limits.ts";
+import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "./browser-options.ts";
+import { log, printJson, UsageError } from "./output.ts";
+
+interface InvokeOptions extends BrowserOptions {
+  input: string;
+  timeout: number;
+  url?: string;
+}
+
+async function readInput(argument: string): Promise<unknown> {
+  const { readArgument } = await import("./read-argument.ts");
+  const text = argument === "-" || argument.startsWith("@") ? await readArgument(argument.replace(/^@/, "")) : argument;
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's own message quotes the text, which may hold a password.
+    throw new UsageError(`--input is not JSON. Give an object such as '{"query": "tea"}', - for stdin, or @file.`);
+  }
+}
+
+async function invoke(target: string, options: InvokeOptions): Promise<void> {
+  const byName = target.includes("/") || options.url !== undefined;
+  const request = {
+    ...(byName ? { tool: target, url: options.url } : { tool_ref: target }),
+    input: await readInput(options.input),
+    timeout_sec: options.timeout,
+  };
+  // A ref comes from `tools`, which sees every tab. A name must never land in one of the user's own.
+  await withBrowser(options, { name: "xwebmcp invoke", allTabs: !byName }, async (browser, signal) => {
+    const result = await browser.invoke(request, { signal, onProgress: process.stderr.isTTY ? log : undefined });
+    printJson(result);
+    if (result.status === "error" || result.status === "canceled") process.exitCode = 1;
+  });
+}
+
+export function register(program: Command): void {
+  addBrowserOptions(program.command("invoke"))
+    .description("call one tool and print its result")
+    .argument("<tool>", "a tool_ref from `tools`, or namespace/name")
+    .option("--input <json>", "the input: JSON, - for stdin, or @file", "{}")
+    .addOption(timeoutOption(TIMING.callSec))
+    .option("--url <url>", "load this page first; a bare name then also finds the site's own tool")
+    .action(invoke);
+}

@@ -1,0 +1,39 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { CodedError, messageOf } from "../../shared/api/errors.ts";
+import { VERSION } from "../../shared/api/product.ts";
+import * as attach from "./attach.ts";
+import * as invoke from "./invoke.ts";
+import { log, UsageError } from "./output.ts";
+import * as run from "./run.ts";
+import * as tools from "./tools.ts";
+
+const FAILURE = 1;
+const WRONG_USAGE = 2;
+
+const program = new Command("xwebmcp")
+  .description("Lets any MCP client work in your own logged-in Chrome through typed tools.")
+  .version(VERSION)
+  .showHelpAfterError("Add --help for usage.")
+  .exitOverride();
+
+// In the order of the help text. Each module loads its heavy work only when its command runs.
+tools.register(program);
+invoke.register(program);
+run.register(program);
+attach.register(program);
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
+  log(`error${error instanceof CodedError ? ` (${error.code})` : ""}: ${messageOf(error)}`);
+  return error instanceof UsageError ? WRONG_USAGE : FAILURE;
+}
+
+// A reader such as `head` may go before we have finished.
+process.stdout.on("error", (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === "EPIPE" ? undefined : FAILURE),
+);
+
+program.parseAsync().catch((error: unknown) => {
+  process.exitCode = report(error);
+});

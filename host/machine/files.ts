@@ -1,0 +1,99 @@
+import { constants, existsSync } from "node:fs";
+import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
+import { basename, dirname, isAbsolute, resolve } from "node:path";
+import { CodedError } from "../../shared/api/errors.ts";
+import { LIMITS } from "../../shared/api/limits.ts";
+import { cutChars } from "../../shared/api/text.ts";
+import { FILE_MODE, FOLDER_MODE, type Home } from "../home.ts";
+import { isInside, realLocation } from "./paths.ts";
+import { Scratch } from "./scratch.ts";
+
+/** A link put there since the check is not followed, and a pipe does not hold us. Windows has neither flag. */
+const AS_CHECKED = (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
+
+export interface Folders {
+  home: Home;
+  /** From `--allow-dir`. */
+  allowedFolders: string[];
+  /** The MCP client's roots. */
+  roots?: () => Promise<string[]>;
+}
+
+type Access = "write" | "read" | "readFromRepl";
+
+async function sizeOfFile(path: string): Promise<number> {
+  const stats = await stat(path).catch(() => undefined);
+  if (stats?.isFile()) return stats.size;
+  throw new CodedError("invalid_input", `${path} ${stats ? "is not a file" : "does not exist"}. Check the path.`);
+}
+
+async function insideAny(path: string, folders: string[]): Promise<boolean> {
+  const real = await Promise.all(folders.map((folder) => realLocation(folder)));
+  return real.some((folder) => isInside(path, folder));
+}
+
+/** The files that tool and REPL code may touch. Every check and every access uses the path with its links resolved. */
+export class AllowedFiles {
+  readonly #folders: Folders;
+  readonly #scratch: Scratch;
+
+  constructor(folders: Folders) {
+    this.#folders = folders;
+    this.#scratch = new Scratch(folders.home);
+  }
+
+  async resolve(path: string, fromRepl: boolean): Promise<string> {
+    const real = await this.#locate(path, fromRepl ? "readFromRepl" : "read");
+    await sizeOfFile(real);
+    return real;
+  }
+
+  async read(path: string, fromRepl: boolean): Promise<{ name: string; bytes: Buffer }> {
+    const real = await this.#locate(path, fromRepl ? "readFromRepl" : "read");
+    if ((await sizeOfFile(real)) > LIMITS.transferBytes) {
+      throw new CodedError("too_large", `${real} is over ${LIMITS.transferBytes} bytes. Use a smaller file.`);
+    }
+    return { name: basename(path), bytes: await readFile(real, { flag: constants.O_RDONLY | AS_CHECKED }) };
+  }
+
+  async write(path: string | undefined, extension: string, bytes: Uint8Array): Promise<string> {
+    if (path === undefined) return this.#scratch.write(extension, bytes);
+    const real = await this.#locate(path, "write");
+    await this.#scratch.makeRoom();
+    if (existsSync(real)) await sizeOfFile(real);
+    await mkdir(dirname(real), { recursive: true, mode: FOLDER_MODE });
+    const flag = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | AS_CHECKED;
+    await writeFile(real, bytes, { flag, mode: FILE_MODE });
+    return real;
+  }
+
+  /** `path` comes from Chrome, by way of the engine, and never from tool code. */
+  async keepDownload(path: string): Promise<{ path: string; bytes: number }> {
+    const bytes = await sizeOfFile(path);
+    return { path: await this.#scratch.copy(path), bytes };
+  }
+
+  /** A relative path is in the working folder where that is allowed, and otherwise in scratch. */
+  async #locate(path: string, access: Access): Promise<string> {
+    const { scratch } = this.#folders.home;
+    const allowed: string[] = [];
+    for (const candidate of isAbsolute(path) ? [path] : [resolve(path), resolve(scratch, path)]) {
+      const real = await realLocation(candidate).catch(() => undefined);
+      if (real !== undefined && (await this.#allows(real, access))) allowed.push(real);
+    }
+    const found = access === "write" ? allowed[0] : (allowed.find(existsSync) ?? allowed[0]);
+    if (found !== undefined) return found;
+    throw new CodedError(
+      "path_not_allowed",
+      `${cutChars(path, 300)} is outside the folders that may be ${access === "write" ? "written" : "read"}. Use ${scratch}, or ask the user to start xwebmcp with --allow-dir for its folder.`,
+    );
+  }
+
+  async #allows(real: string, access: Access): Promise<boolean> {
+    const { home, allowedFolders, roots } = this.#folders;
+    if (await insideAny(real, [home.scratch])) return true;
+    if (await insideAny(real, [home.root])) return false;
+    if (await insideAny(real, allowedFolders)) return true;
+    return access === "readFromRepl" && roots !== undefined && insideAny(real, await roots());
+  }
+}

@@ -1,0 +1,73 @@
+import { readFile } from "node:fs/promises";
+import { CodedError } from "../../shared/api/errors.ts";
+import { LIMITS } from "../../shared/api/limits.ts";
+import { fitsBytes, isRecord } from "../../shared/api/text.ts";
+import { withFileLock, writePrivateFile } from "../files.ts";
+
+const MEMORY_VERSION = 1;
+const MAX_KEY_CHARS = 1024;
+const MAX_TOTAL_BYTES = 16 * 1024 * 1024;
+
+type Values = Map<string, unknown>;
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** `repl.memory`: JSON values in one file, which every process of ours shares. */
+export class Memory {
+  readonly #path: string;
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  /** Needs no lock, because the file is only ever replaced whole. */
+  async read(): Promise<Values> {
+    const text = await readFile(this.#path, "utf8").catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== "ENOENT") throw error;
+    });
+    if (text === undefined) return new Map();
+    const stored = parse(text);
+    const { version, values } = isRecord(stored) ? stored : { version: undefined, values: undefined };
+    if (version === MEMORY_VERSION && isRecord(values)) return new Map(Object.entries(values));
+    throw new CodedError(
+      "unsupported",
+      typeof version === "number" && version > MEMORY_VERSION
+        ? `${this.#path} has version ${version}, and this xwebmcp reads ${MEMORY_VERSION}. Update xwebmcp.`
+        : `${this.#path} is damaged, and was left as it is. Repair or delete it.`,
+    );
+  }
+
+  async set(key: string, value: unknown): Promise<void> {
+    if (value === undefined)
+      throw new CodedError("invalid_input", "Memory holds JSON values. To remove a key, delete it.");
+    if (key.length > MAX_KEY_CHARS || !fitsBytes(JSON.stringify(value), LIMITS.valueBytes)) {
+      throw new CodedError(
+        "too_large",
+        `A memory key is at most ${MAX_KEY_CHARS} characters, and a value 1 MiB of JSON.`,
+      );
+    }
+    await withFileLock(this.#path, async () => this.#write((await this.read()).set(key, value)));
+  }
+
+  delete(key: string): Promise<boolean> {
+    return withFileLock(this.#path, async () => {
+      const values = await this.read();
+      const deleted = values.delete(key);
+      if (deleted) await this.#write(values);
+      return deleted;
+    });
+  }
+
+  async #write(values: Values): Promise<void> {
+    const text = JSON.stringify({ version: MEMORY_VERSION, values: Object.fromEntries(values) });
+    if (!fitsBytes(text, MAX_TOTAL_BYTES))
+      throw new CodedError("too_large", "Memory is full at 16 MiB. Delete some keys.");
+    await writePrivateFile(this.#path, text);
+  }
+}

@@ -1,0 +1,82 @@
+import { randomBytes } from "node:crypto";
+import { chmod, copyFile, lstat, mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { CodedError, ignore } from "../../shared/api/errors.ts";
+import { FILE_MODE, FOLDER_MODE, type Home } from "../home.ts";
+
+const KEEP = { ms: 7 * 24 * 3600_000, bytes: 1024 ** 3 };
+const SWEEP_EVERY_MS = 60_000;
+
+/** Whatever the total, a file this new may be about to be used. */
+const IN_USE_MS = 10 * 60_000;
+
+interface Usage {
+  bytes: number;
+  changedAt: number;
+}
+
+async function measure(path: string): Promise<Usage> {
+  const stats = await lstat(path);
+  if (!stats.isDirectory()) return { bytes: stats.size, changedAt: stats.mtimeMs };
+  const inside = await Promise.all((await readdir(path)).map((name) => measure(join(path, name))));
+  return inside.reduce(
+    (total, { bytes, changedAt }) => ({ bytes: total.bytes + bytes, changedAt: Math.max(total.changedAt, changedAt) }),
+    { bytes: 0, changedAt: stats.mtimeMs },
+  );
+}
+
+/** The folder for screenshots and downloads. Writing to it also clears out what is old, or past the total. */
+export class Scratch {
+  readonly #folder: string;
+  readonly #keep: typeof KEEP;
+  #sweptAt = 0;
+
+  constructor(home: Home, keep = KEEP) {
+    this.#folder = home.scratch;
+    this.#keep = keep;
+  }
+
+  async write(extension: string, bytes: Uint8Array): Promise<string> {
+    const ending = /^\.?([\w+-]{1,16})$/.exec(extension)?.[1];
+    if (!ending) throw new CodedError("invalid_input", "A file's extension is 1 to 16 letters or digits.");
+    const path = `${await this.#newPath()}.${ending}`;
+    await writeFile(path, bytes, { mode: FILE_MODE, flag: "wx" });
+    return path;
+  }
+
+  /** The copy keeps its name, in a folder of its own. */
+  async copy(source: string): Promise<string> {
+    const folder = await this.#newPath();
+    const path = join(folder, basename(source));
+    await mkdir(folder, { mode: FOLDER_MODE });
+    await copyFile(source, path);
+    await chmod(path, FILE_MODE);
+    return path;
+  }
+
+  async makeRoom(): Promise<void> {
+    await mkdir(this.#folder, { recursive: true, mode: FOLDER_MODE });
+    if (Date.now() - this.#sweptAt < SWEEP_EVERY_MS) return;
+    this.#sweptAt = Date.now();
+    // Another process may be sweeping too.
+    await this.#sweep().catch(ignore);
+  }
+
+  async #newPath(): Promise<string> {
+    await this.makeRoom();
+    const time = new Date().toISOString().replace(/[-:]|\..*/g, "");
+    return join(this.#folder, `${time}-${randomBytes(4).toString("hex")}`);
+  }
+
+  async #sweep(): Promise<void> {
+    const paths = (await readdir(this.#folder)).map((name) => join(this.#folder, name));
+    const entries = await Promise.all(paths.map(async (path) => ({ path, ...(await measure(path)) })));
+    let total = 0;
+    for (const { path, bytes, changedAt } of entries.sort((a, b) => b.changedAt - a.changedAt)) {
+      total += bytes;
+      const age = Date.now() - changedAt;
+      const unwanted = age > this.#keep.ms || (total > this.#keep.bytes && age > IN_USE_MS);
+      if (unwanted) await rm(path, { recursive: true, force: true });
+    }
+  }
+}
