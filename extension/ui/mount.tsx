@@ -1,0 +1,31 @@
+import { type FunctionComponent, render } from "preact";
+import type { ControlState } from "../../shared/api/control.ts";
+import { clearProblem, onSnapshot } from "./connection.ts";
+import { Header } from "./parts/header.tsx";
+import "./styles/base.css";
+import "./styles/parts.css";
+
+export interface StateProps {
+  state: ControlState;
+}
+
+/** Draws a page in the frame that all three share, and again after each change of state. */
+export function mount(View: FunctionComponent<StateProps>): void {
+  onSnapshot(({ state, stale, problem }) =>
+    render(
+      <>
+        <Header state={stale ? null : state} />
+        {state && <View state={state} />}
+        {problem !== null && (
+          <div class="toast row" role="alert">
+            <p class="grow">That did not work. {problem}</p>
+            <button type="button" onClick={clearProblem}>
+              Close
+            </button>
+          </div>
+        )}
+      </>,
+      document.body,
+    ),
+  );
+}

@@ -1,0 +1,28 @@
+import { command } from "../connection.ts";
+import { mount, type StateProps } from "../mount.tsx";
+import { Attention } from "../parts/attention.tsx";
+import { StopButton } from "../parts/stop-button.tsx";
+import { count } from "../wording.ts";
+import { ActivityLog } from "./activity-log.tsx";
+import { AskSettings } from "./ask-settings.tsx";
+
+function Panel({ state }: StateProps) {
+  const { agentTabCount } = state;
+  return (
+    <>
+      <main>
+        <Attention state={state} />
+        <ActivityLog state={state} />
+        <AskSettings state={state} />
+      </main>
+      <footer class="row wrap">
+        <StopButton paused={state.paused} />
+        <button type="button" class="end" disabled={agentTabCount === 0} onClick={() => command("closeAgentTabs", {})}>
+          {agentTabCount === 0 ? "No agent tabs" : `Close ${count(agentTabCount, "agent tab")}`}
+        </button>
+      </footer>
+    </>
+  );
+}
+
+mount(Panel);

@@ -1,0 +1,34 @@
+import type { ComponentChildren } from "preact";
+import { useId } from "preact/hooks";
+
+interface CardProps {
+  title: string;
+  tone?: "attention" | "warn" | "bad";
+  /** Shown at the end of the title's line. */
+  aside?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Card({ title, tone, aside, children }: CardProps) {
+  const titleId = useId();
+  return (
+    <section class={`card ${tone ?? ""}`} aria-labelledby={titleId}>
+      <div class="row">
+        <h2 id={titleId} class="grow">
+          {title}
+        </h2>
+        {aside}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+/** Text that may be long and that the user may have to read to its end, so the keyboard can scroll it. */
+export function TextBlock({ label, text }: { label: string; text: string }) {
+  return (
+    <pre role="group" aria-label={label} tabIndex={0}>
+      {text}
+    </pre>
+  );
+}

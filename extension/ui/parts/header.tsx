@@ -1,0 +1,21 @@
+import type { ControlState } from "../../../shared/api/control.ts";
+import logo from "../logo.svg";
+
+function summary(state: ControlState | null): [tone: string, text: string] {
+  if (!state) return ["idle", "Connecting…"];
+  if (!state.bridge.connected) return ["bad", "Bridge not connected"];
+  return state.paused ? ["warn", "Stopped"] : ["good", "Bridge connected"];
+}
+
+export function Header({ state }: { state: ControlState | null }) {
+  const [tone, text] = summary(state);
+  return (
+    <header class="row">
+      <img src={logo} alt="" width="22" height="22" />
+      <h1 class="grow">xwebmcp</h1>
+      <p class={`status ${tone}`} role="status">
+        {text}
+      </p>
+    </header>
+  );
+}

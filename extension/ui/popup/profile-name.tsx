@@ -1,0 +1,34 @@
+import { useState } from "preact/hooks";
+import { command } from "../connection.ts";
+import { Card } from "../parts/card.tsx";
+
+export function ProfileName({ name }: { name: string }) {
+  const [draft, setDraft] = useState(name);
+  const wanted = draft.trim();
+  return (
+    <Card title="This profile">
+      <form
+        class="row"
+        onSubmit={(event) => {
+          event.preventDefault();
+          command("renameProfile", { name: wanted });
+        }}
+      >
+        <input
+          class="grow"
+          type="text"
+          aria-label="Profile name"
+          maxLength={60}
+          value={draft}
+          onInput={(event) => setDraft(event.currentTarget.value)}
+        />
+        <button type="submit" disabled={wanted === "" || wanted === name}>
+          Rename
+        </button>
+      </form>
+      <p class="muted small">
+        With several Chrome profiles, <code>--profile</code> picks one by this name.
+      </p>
+    </Card>
+  );
+}

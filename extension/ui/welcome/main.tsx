@@ -1,0 +1,91 @@
+import type { ComponentChildren } from "preact";
+import { openWebmcpFlag } from "../browser.ts";
+import { attempt } from "../connection.ts";
+import { mount, type StateProps } from "../mount.tsx";
+import { BridgeAdvice, versionsDiffer } from "../parts/bridge-advice.tsx";
+import { GrantButtons } from "../parts/grant-buttons.tsx";
+import { count } from "../wording.ts";
+import "../styles/welcome.css";
+
+interface StepProps {
+  title: string;
+  /** What was found, once the step is done. */
+  done: string | false;
+  optional?: boolean;
+  children: ComponentChildren;
+}
+
+function Step({ title, done, optional, children }: StepProps) {
+  const [tone, text] = done ? ["good", "Done"] : optional ? ["", "Optional"] : ["warn", "To do"];
+  return (
+    <li class={`card step ${done ? "done" : ""}`}>
+      <div class="row">
+        <h3 class="grow">{title}</h3>
+        <p class={`tag ${tone}`}>{text}</p>
+      </div>
+      {done ? <p class="muted">{done}</p> : children}
+    </li>
+  );
+}
+
+function Welcome({ state }: StateProps) {
+  const { bridge, grants, clients } = state;
+  const granted = state.allSitesGranted ? "All sites are granted" : `You have granted ${count(grants.length, "site")}`;
+  const done = {
+    bridge: bridge.connected && !versionsDiffer(state) && `Connected as the profile “${state.profile.name}”.`,
+    sites: grants.length > 0 && `${granted}. Grant or revoke sites in the toolbar popup.`,
+    client: clients.length > 0 && `Connected: ${[...new Set(clients)].join(", ")}.`,
+  };
+  const left = Object.values(done).filter((found) => !found).length;
+  const webmcp = state.webmcp === true || "modelContext" in document;
+  return (
+    <main>
+      <div class="stack">
+        <h2 aria-live="polite">{left === 0 ? "You are all set" : `${count(left, "step")} to go`}</h2>
+        <p class="muted">
+          xwebmcp lets your MCP client work in this browser, with your logins, on the sites that you grant. This page
+          follows along as you set it up.
+        </p>
+      </div>
+      <ol class="steps">
+        <Step title="Connect the bridge" done={done.bridge}>
+          <BridgeAdvice state={state} />
+        </Step>
+        <Step title="Grant sites" done={done.sites}>
+          <p>
+            Agents can read and run nothing until you do. To grant one site at a time, open it and click the xwebmcp
+            icon in the toolbar.
+          </p>
+          <GrantButtons state={state} />
+        </Step>
+        <Step title="Connect an MCP client" done={done.client}>
+          <p>
+            <code>xwebmcp setup chrome</code> prints the exact line for Claude Code, Codex, Cursor, VS Code and Claude
+            Desktop. Add it to your client, then ask the agent:
+          </p>
+          <code class="command">List my xwebmcp tabs.</code>
+        </Step>
+        <Step title="Turn on WebMCP" optional done={webmcp && "Sites can offer their own tools."}>
+          <p>
+            Installed tools work without it. For the tools that sites offer themselves, enable Chrome’s WebMCP flag and
+            restart Chrome.
+          </p>
+          <button type="button" class="start" onClick={() => attempt(openWebmcpFlag())}>
+            Open the flag
+          </button>
+        </Step>
+      </ol>
+      <section class="stack">
+        <h3>You stay in charge</h3>
+        <ul class="stack muted points">
+          <li>Pin xwebmcp to the toolbar. Its badge shows when an agent is working or waiting for you.</li>
+          <li>Agents work in the background, in a tab group of their own. Drag a tab out to take it back.</li>
+          <li>Turn on “Ask before changes” in the popup for sites such as your bank.</li>
+          <li>Activity, in the popup, opens a side panel where you can watch and stop every call.</li>
+        </ul>
+      </section>
+    </main>
+  );
+}
+
+mount(Welcome);
