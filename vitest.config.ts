@@ -1,8 +1,9 @@
 import { defineConfig } from "vitest/config";
 import { bundlePlugin } from "./scripts/bundle-plugin.ts";
+import { threadPlugin } from "./scripts/thread-plugin.ts";
 
 const project = (name: string, timeout: number) => ({
-  plugins: [bundlePlugin()],
+  plugins: [bundlePlugin(), threadPlugin()],
   test: { name, include: [`tests/${name}/**/*.test.ts`], testTimeout: timeout, hookTimeout: timeout },
 });
 

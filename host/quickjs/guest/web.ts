@@ -1,0 +1,30 @@
+import { AbortController, AbortSignal, DOMException } from "./abort.ts";
+import { structuredClone } from "./clone.ts";
+import type { Host } from "./host.ts";
+import { textGlobals } from "./text.ts";
+import { urlGlobals } from "./url.ts";
+
+const MAX_RANDOM_BYTES = 65_536;
+
+/** The web's globals that tool code is promised. Parsing and coding is Node's, so that results equal a browser's. */
+export function webGlobals(host: Host) {
+  const crypto = {
+    randomUUID: () => host("randomUUID", null),
+    getRandomValues<View extends ArrayBufferView>(view: View): View {
+      if (view.byteLength > MAX_RANDOM_BYTES) {
+        throw new DOMException(`At most ${MAX_RANDOM_BYTES} random bytes can be had at once.`, "QuotaExceededError");
+      }
+      new Uint8Array(view.buffer, view.byteOffset, view.byteLength).set(host("randomBytes", view.byteLength));
+      return view;
+    },
+  };
+  return {
+    AbortController,
+    AbortSignal,
+    DOMException,
+    crypto,
+    structuredClone,
+    ...textGlobals(host),
+    ...urlGlobals(host),
+  };
+}

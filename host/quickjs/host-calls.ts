@@ -1,0 +1,67 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { TextDecoder } from "node:util";
+
+export const URL_PARTS = [
+  "href",
+  "origin",
+  "protocol",
+  "username",
+  "password",
+  "host",
+  "hostname",
+  "port",
+  "pathname",
+  "search",
+  "hash",
+] as const;
+
+export type UrlPart = (typeof URL_PARTS)[number];
+export type UrlParts = Record<UrlPart, string>;
+
+const partsOf = (url: URL) => Object.fromEntries(URL_PARTS.map((part) => [part, url[part]])) as UrlParts;
+
+/**
+ * All that code in QuickJS can ask of Node. Each is a computation on its arguments, which arrive as JSON and bytes:
+ * none may touch a file, the environment, a process or the network.
+ */
+export const hostCalls = {
+  parseUrl: ({ input, base }: { input: string; base?: string }) =>
+    URL.canParse(input, base) ? partsOf(new URL(input, base)) : null,
+  changeUrl({ href, part, value }: { href: string; part: UrlPart; value: string }) {
+    const url = new URL(href);
+    if (part !== "origin" && URL_PARTS.includes(part)) url[part] = value;
+    return partsOf(url);
+  },
+  parseQuery: (query: string) => [...new URLSearchParams(query)],
+  formatQuery: (pairs: [string, string][]) => new URLSearchParams(pairs).toString(),
+  encodeText: (text: string) => new TextEncoder().encode(text),
+  encodingOf: (label: string) => new TextDecoder(label).encoding,
+  decodeText: (
+    { encoding, fatal, ignoreBOM, stream }: { encoding: string; fatal: boolean; ignoreBOM: boolean; stream: boolean },
+    bytes: Uint8Array,
+  ) => new TextDecoder(encoding, { fatal, ignoreBOM }).decode(bytes, { stream }),
+  atob: (text: string) => atob(text),
+  btoa: (text: string) => btoa(text),
+  randomBytes: (length: number): Uint8Array => randomBytes(Math.min(length, 65_536)),
+  randomUUID: (_nothing: null): string => randomUUID(),
+  now: (_nothing: null) => performance.now(),
+};
+
+/** What a realm adds to `hostCalls`. */
+export interface RealmCalls {
+  setTimer(timer: { id: number; ms: number }): null;
+  clearTimer(id: number): null;
+}
+
+export type HostCalls = typeof hostCalls & RealmCalls;
+
+/** The functions that a realm hands to its guest. */
+export interface HostLink {
+  /** Gives bytes, or the JSON text of `{value}` or `{error: {name, message}}`. */
+  call(name: string, json: string, bytes?: ArrayBufferLike): string | ArrayBuffer;
+  /** Evaluates a script in the guest under a file name, which QuickJS's own `eval` cannot give it. */
+  evaluate(codeJson: string, file: string): unknown;
+  send(json: string): void;
+  /** The exports of `guest/web.ts`. */
+  loadWeb(): unknown;
+}
