@@ -4,8 +4,11 @@ import { join, resolve } from "node:path";
 export const FOLDER_MODE = 0o700;
 export const FILE_MODE = 0o600;
 
+/** Set for a browser that we launch: it shares the library, but other servers do not see its profile. */
+export const RUN_OVERRIDE = "XWEBMCP_RUN";
+
 /** Where everything of ours lives on this machine. */
-export function homeAt(root: string) {
+export function homeAt(root: string, run = join(root, "run")) {
   return {
     root,
     /** The unpacked extension that Chrome loads. */
@@ -20,12 +23,13 @@ export function homeAt(root: string) {
     memory: join(root, "memory.json"),
     scratch: join(root, "scratch"),
     /** One record, and where it fits one socket, for each connected profile. */
-    run: join(root, "run"),
+    run,
   };
 }
 
 export type Home = ReturnType<typeof homeAt>;
 
 export function currentHome(): Home {
-  return homeAt(resolve(process.env.XWEBMCP_HOME || join(homedir(), ".xwebmcp")));
+  const root = resolve(process.env.XWEBMCP_HOME || join(homedir(), ".xwebmcp"));
+  return homeAt(root, process.env[RUN_OVERRIDE] || undefined);
 }

@@ -3,10 +3,13 @@ import { Command, CommanderError } from "commander";
 import { CodedError, messageOf } from "../../shared/api/errors.ts";
 import { VERSION } from "../../shared/api/product.ts";
 import * as attach from "./attach.ts";
+import * as demo from "./demo.ts";
 import * as invoke from "./invoke.ts";
 import { log, UsageError } from "./output.ts";
 import * as run from "./run.ts";
+import * as setup from "./setup.ts";
 import * as tools from "./tools.ts";
+import * as uninstall from "./uninstall.ts";
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
@@ -18,10 +21,13 @@ const program = new Command("xwebmcp")
   .exitOverride();
 
 // In the order of the help text. Each module loads its heavy work only when its command runs.
+setup.register(program);
+demo.register(program);
 tools.register(program);
 invoke.register(program);
 run.register(program);
 attach.register(program);
+uninstall.register(program);
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;

@@ -1,0 +1,22 @@
+import { Argument, type Command, Option } from "commander";
+import { currentHome } from "../home.ts";
+import { BROWSER_NAMES } from "../setup/browsers.ts";
+import type { TargetOptions } from "../setup/locate.ts";
+import { print } from "./output.ts";
+
+export function addTargetOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--browser <name>", "which browser, when several are installed").choices(BROWSER_NAMES))
+    .option("--user-data-dir <dir>", "the browser's data folder, if it is not the usual one");
+}
+
+export function register(program: Command): void {
+  addTargetOptions(program.command("setup"))
+    .description("install the extension's files and the native host; run it again after an upgrade")
+    .addArgument(new Argument("<what>", "the same for every Chromium-based browser").choices(["chrome"]))
+    .option("--no-open", "do not open the browser's extensions page")
+    .action(async (_what: string, options: TargetOptions & { open: boolean }) => {
+      const { runSetup } = await import("../setup/setup-command.ts");
+      await runSetup(currentHome(), options, print);
+    });
+}

@@ -1,0 +1,54 @@
+import { readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { withFileLock, writePrivateFile } from "../files.ts";
+import type { Home } from "../home.ts";
+import { isBrowserRunning } from "./local-state.ts";
+import { isRunning } from "../bridge/records.ts";
+
+/** One of the lasting profiles that `mcp --launch` uses. */
+export interface Slot {
+  number: number;
+  folder: string;
+  dataDir: string;
+  ownerFile: string;
+}
+
+const START_MS = 60_000;
+const QUIT_MS = 10_000;
+
+export const launchedFolder = (home: Home) => join(home.root, "launched");
+
+function slotAt(home: Home, number: number): Slot {
+  const folder = join(launchedFolder(home), String(number));
+  return { number, folder, dataDir: join(folder, "data"), ownerFile: join(folder, "owner") };
+}
+
+async function hasOwner({ ownerFile, dataDir }: Slot): Promise<boolean> {
+  const pid = Number(await readFile(ownerFile, "utf8").catch(() => ""));
+  if (!pid || pid === process.pid || !isRunning(pid)) return false;
+  // With no browser after this long, the owner has given it up, or the pid is now another program's.
+  return (await isBrowserRunning(dataDir)) || Date.now() - (await stat(ownerFile)).mtimeMs < START_MS;
+}
+
+/** The browser of a server that was just killed is still quitting, and its logins are worth the wait. */
+async function browserQuits({ dataDir }: Slot): Promise<boolean> {
+  const deadline = Date.now() + QUIT_MS;
+  while (await isBrowserRunning(dataDir)) {
+    if (Date.now() > deadline) return false;
+    await sleep(50);
+  }
+  return true;
+}
+
+/** The first profile that no other server is using. Emptying its `ownerFile` gives it back. */
+export function claimSlot(home: Home): Promise<Slot> {
+  return withFileLock(join(launchedFolder(home), "claim"), async () => {
+    for (let number = 1; ; number++) {
+      const slot = slotAt(home, number);
+      if ((await hasOwner(slot)) || !(await browserQuits(slot))) continue;
+      await writePrivateFile(slot.ownerFile, String(process.pid));
+      return slot;
+    }
+  });
+}

@@ -1,0 +1,77 @@
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { chmod, mkdir } from "node:fs/promises";
+import { ignore, messageOf } from "../../shared/api/errors.ts";
+import { withFileLock } from "../files.ts";
+import { FOLDER_MODE, type Home } from "../home.ts";
+import { type Build, copyBuild, stableNode } from "./app-copy.ts";
+import { BROWSERS } from "./browsers.ts";
+import { launcherPaths } from "./launchers.ts";
+import { FLAG_ON, isBrowserRunning, localStateFile, readFlag, writeFlag } from "./local-state.ts";
+import type { Target } from "./locate.ts";
+import { readRecord, recordFile, writeRecord } from "./record.ts";
+import { register } from "./registration.ts";
+import type { Platform } from "./system.ts";
+
+export type FlagOutcome =
+  | { state: "already_on" | "browser_running" }
+  | { state: "turned_on"; before: string | null; backedUp: boolean }
+  | { state: "unreadable"; reason: string };
+
+export async function turnFlagOn(dataDir: string): Promise<FlagOutcome> {
+  let before: string | null;
+  try {
+    before = await readFlag(dataDir);
+  } catch (error) {
+    return { state: "unreadable", reason: messageOf(error) };
+  }
+  if (before === FLAG_ON) return { state: "already_on" };
+  if (await isBrowserRunning(dataDir)) return { state: "browser_running" };
+  const backedUp = existsSync(localStateFile(dataDir));
+  await writeFlag(dataDir, FLAG_ON);
+  return { state: "turned_on", before, backedUp };
+}
+
+/** Everything that set-up writes. `changed`: the extension or the host is not the one that was there before. */
+export async function install(build: Build, home: Home, target: Target, platform: Platform) {
+  await mkdir(home.root, { recursive: true, mode: FOLDER_MODE });
+  await chmod(home.root, FOLDER_MODE);
+  return withFileLock(recordFile(home), async () => {
+    const known = (await readRecord(home))?.browsers ?? [];
+    const changed = await copyBuild(build, home, platform);
+    await register(target, launcherPaths(platform, home.app).nativeHost);
+    const flag = await turnFlagOn(target.dataDir);
+
+    const { browser, dataDir, customDataDir, manifests, registryKeys } = target;
+    const earlier = known.find((entry) => entry.dataDir === dataDir);
+    const entry = {
+      browser,
+      dataDir,
+      customDataDir,
+      manifests: [...new Set([...manifests, ...(earlier?.manifests ?? [])])],
+      registryKeys: [...new Set([...registryKeys, ...(earlier?.registryKeys ?? [])])],
+      flagBefore: flag.state === "turned_on" ? flag.before : earlier?.flagBefore,
+    };
+    const browsers = [...known.filter((each) => each !== earlier), entry];
+    await writeRecord(home, { node: await stableNode(), browsers });
+    return { changed, flag };
+  });
+}
+
+export function extensionsPage({ browser }: Pick<Target, "browser">): string {
+  return `${BROWSERS[browser].scheme}://extensions`;
+}
+
+/** A convenience only: the steps that set-up prints name the page too. */
+export function openExtensionsPage(target: Target, platform: Platform): void {
+  const { program, customDataDir, dataDir } = target;
+  if (!program) return;
+  const page = extensionsPage(target);
+  const options = { detached: true, stdio: "ignore" } as const;
+  // A Mac hands an address to the running browser only through `open`.
+  const child =
+    platform === "darwin" && !customDataDir
+      ? spawn("open", ["-a", program.replace(/\.app\/.*$/, ".app"), page], options)
+      : spawn(program, [...(customDataDir ? [`--user-data-dir=${dataDir}`] : []), page], options);
+  child.on("error", ignore).unref();
+}

@@ -1,0 +1,55 @@
+import { rm, rmdir } from "node:fs/promises";
+import { ignore } from "../../shared/api/errors.ts";
+import type { Home } from "../home.ts";
+import { BROWSERS } from "./browsers.ts";
+import { launchedFolder } from "./launch-slot.ts";
+import { launcherPaths } from "./launchers.ts";
+import { backupFile, FLAG_NAME, FLAG_ON, isBrowserRunning, readFlag, writeFlag } from "./local-state.ts";
+import { readRecord, recordFile, type SetupEntry, writeRecord } from "./record.ts";
+import { unregister } from "./registration.ts";
+import { thisSystem } from "./system.ts";
+
+const remove = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 5 });
+
+/** Returns false if that must wait until the browser is closed. A flag that the user turned on stays on. */
+async function restoreFlag({ dataDir, flagBefore }: SetupEntry): Promise<boolean> {
+  if (flagBefore === undefined) return true;
+  const flag = await readFlag(dataDir).catch(() => undefined);
+  // Settings that cannot be read may need their backup.
+  if (flag === undefined) return true;
+  if (flag === FLAG_ON) {
+    if (await isBrowserRunning(dataDir)) return false;
+    await writeFlag(dataDir, flagBefore);
+  }
+  await remove(backupFile(dataDir));
+  return true;
+}
+
+/** Undoes set-up, and returns what to tell the user. Deletes only what we made: the home may be any folder. */
+export async function uninstall(home: Home, purge: boolean): Promise<string[]> {
+  const record = await readRecord(home);
+  const lines: string[] = [];
+  const waiting: SetupEntry[] = [];
+  for (const entry of record?.browsers ?? []) {
+    const { title, scheme } = BROWSERS[entry.browser];
+    await unregister(entry, launcherPaths(thisSystem().platform, home.app).nativeHost);
+    lines.push(`Removed the native host from ${title} (${entry.dataDir}). Remove xwebmcp on ${scheme}://extensions.`);
+    if (await restoreFlag(entry)) continue;
+    waiting.push(entry);
+    lines.push(
+      `${title} is running, so its WebMCP flag is still on. Quit it and run this again, ` +
+        `or reset ${scheme}://flags/#${FLAG_NAME}.`,
+    );
+  }
+  if (!record) lines.push(`No browser is set up for ${home.root}.`);
+
+  await Promise.all([home.app, home.extension, home.run].map(remove));
+  if (record && waiting.length > 0) await writeRecord(home, { node: record.node, browsers: waiting });
+  else await remove(recordFile(home));
+
+  if (!purge) return [...lines, `Kept your tools in ${home.root}. \`xwebmcp uninstall --purge\` deletes them.`];
+  const { root, ...ours } = home;
+  await Promise.all([...Object.values(ours), launchedFolder(home)].map(remove));
+  await rmdir(root).catch(ignore);
+  return [...lines, `Deleted the tools, REPL memory, scratch files and launched profiles in ${root}.`];
+}
