@@ -155,9 +155,15 @@ export class TestBrowser {
     await this.cdp.send("Target.closeTarget", { targetId });
   }
 
+  /** Which every user of an unpacked extension has on. Without it, Chrome disables the extension when it reloads. */
+  async developerMode() {
+    await this.inExtensionsPage("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
+  }
+
   /** The reload button on chrome://extensions. Waits for the new native host. */
   async reloadExtension() {
     const not = this.nativeHostPid();
+    await this.developerMode();
     await this.inExtensionsPage((id) => chrome.developerPrivate.reload(id), EXTENSION_ID);
     await this.connected({ not });
   }
