@@ -1,0 +1,35 @@
+import * as z from "zod";
+import { withFileLock } from "../files.ts";
+import type { Home } from "../home.ts";
+import { readStoredJson, writeStoredJson } from "./stored-json.ts";
+
+const VERSION = 1;
+
+/** A list, not a record: `__proto__` is a valid namespace. */
+const allowedSchema = z.looseObject({
+  version: z.literal(VERSION),
+  allowed: z.array(z.looseObject({ namespace: z.string(), domain: z.string() })),
+});
+
+/** By namespace, the further domains that the user allowed. */
+export async function readAllowed(home: Home): Promise<Map<string, string[]>> {
+  const domains = new Map<string, string[]>();
+  const stored = await readStoredJson(home.allowed, VERSION, allowedSchema);
+  for (const { namespace, domain } of stored?.allowed ?? []) {
+    domains.set(namespace, [...(domains.get(namespace) ?? []), domain]);
+  }
+  return domains;
+}
+
+/** Returns whether anything changed. */
+export function setAllowed(home: Home, namespace: string, domain: string, allow: boolean): Promise<boolean> {
+  return withFileLock(home.allowed, async (assertHeld) => {
+    const stored = (await readStoredJson(home.allowed, VERSION, allowedSchema)) ?? { version: VERSION, allowed: [] };
+    const others = stored.allowed.filter((each) => each.namespace !== namespace || each.domain !== domain);
+    if (allow === others.length < stored.allowed.length) return false;
+    stored.allowed = allow ? [...others, { namespace, domain }] : others;
+    assertHeld();
+    await writeStoredJson(home.allowed, stored);
+    return true;
+  });
+}

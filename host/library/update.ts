@@ -1,0 +1,80 @@
+import { rm, rmdir } from "node:fs/promises";
+import { dirname } from "node:path";
+import { CodedError, ignore } from "../../shared/api/errors.ts";
+import { LIMITS } from "../../shared/api/limits.ts";
+import type { ToolEntry } from "../../shared/api/tool-files.ts";
+import { withFileLock } from "../files.ts";
+import type { Home } from "../home.ts";
+import { loadFiles, lockedDefinitions } from "./load.ts";
+import { allTools, groupByFile, type Lock, type LockedTool, readLock } from "./lock.ts";
+import { type DescribedFile, referencedFiles, startGrace, sweep } from "./store.ts";
+import { writeStoredJson } from "./stored-json.ts";
+
+function entryFields({ id, kind, match, tool }: ToolEntry) {
+  return { name: tool.name, kind, url_patterns: match.url_patterns, id };
+}
+
+export function lockEntries({ namespace, file, sha256, bytes, tools }: DescribedFile): LockedTool[] {
+  return tools.map((definition) => ({ namespace, ...entryFields(definition), file, sha256, bytes: bytes.length }));
+}
+
+/** An entry of the Go program stands for a whole file. A change needs one for each tool, under its real name. */
+export async function expandGoEntries(home: Home, lock: Lock): Promise<void> {
+  for (const source of lock.sources) {
+    if (source.tools.every(({ id }) => id !== undefined)) continue;
+    const files = await loadFiles(home, { ...lock, sources: [source], installed: [] });
+    source.tools = files.flatMap((file) =>
+      file.problem ? file.group : lockedDefinitions(file).map((each) => ({ ...file.group[0], ...entryFields(each) })),
+    );
+  }
+}
+
+/** Throws `too_large` if one of these namespaces holds more source than a browser takes. */
+export function checkNamespaceSizes(lock: Lock, namespaces: Set<string>): void {
+  const sizes = new Map<string, number>();
+  for (const [{ namespace, bytes = 0 }] of groupByFile(allTools(lock))) {
+    const size = (sizes.get(namespace) ?? 0) + bytes;
+    sizes.set(namespace, size);
+    if (size > LIMITS.namespaceSourceBytes && namespaces.has(namespace)) {
+      throw new CodedError(
+        "too_large",
+        `The namespace ${namespace} would hold more than 8 MB of source. Remove some of its tools, or use another.`,
+      );
+    }
+  }
+}
+
+/** Deletes a file, and the folders below `top` that this leaves empty. */
+export async function removeWithEmptyFolders(path: string, top: string): Promise<void> {
+  await rm(path, { force: true });
+  for (let folder = dirname(path); folder.length > top.length; folder = dirname(folder)) {
+    await rmdir(folder).catch(ignore);
+  }
+}
+
+/**
+ * The only way that the library changes. `change` stores the files it needs and edits `lock`; nothing counts until the
+ * lock is renamed into place, so a failure or a kill before that leaves the library as it was.
+ */
+export function updateLock<T>(
+  home: Home,
+  change: (lock: Lock, afterCommit: (cleanUp: () => Promise<void>) => void) => T | Promise<T>,
+): Promise<T> {
+  return withFileLock(home.lock, async (assertHeld) => {
+    const lock = await readLock(home);
+    await expandGoEntries(home, lock);
+    const before = { text: JSON.stringify(lock), files: referencedFiles(home, lock) };
+    const cleanUps: (() => Promise<void>)[] = [];
+    const result = await change(lock, (cleanUp) => cleanUps.push(cleanUp));
+    if (JSON.stringify(lock) !== before.text) {
+      for (const path of startGrace(home, before.files, lock)) {
+        cleanUps.push(() => removeWithEmptyFolders(path, home.tools));
+      }
+      assertHeld();
+      await writeStoredJson(home.lock, lock);
+    }
+    // The change is made. What cannot be tidied must not make it look failed.
+    for (const cleanUp of [...cleanUps, async () => sweep(home, lock)]) await cleanUp().catch(ignore);
+    return result;
+  });
+}
