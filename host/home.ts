@@ -21,6 +21,8 @@ export function homeAt(root: string, run = join(root, "run")) {
     myTools: join(root, "my-tools"),
     allowed: join(root, "allowed.json"),
     memory: join(root, "memory.json"),
+    /** What was last attached to each Kernel browser. */
+    kernel: join(root, "kernel.json"),
     scratch: join(root, "scratch"),
     /** One record, and where it fits one socket, for each connected profile. */
     run,

@@ -1,4 +1,4 @@
-import type { ReplResult, Result } from "../../shared/api/shapes.ts";
+import type { Diagnostics, ReplResult, Result } from "../../shared/api/shapes.ts";
 
 const ADVICE = "It may or may not have taken effect, and it was not sent again. Check the page before you repeat it.";
 
@@ -6,28 +6,33 @@ export function lostMessage(cause: string): string {
   return `${cause} ${ADVICE}`;
 }
 
-/** For an invocation whose end was not seen. The browser never told its id or its tab. */
+/** All that a client can tell by itself of a failed call. Tab 0 is one that it was never told. */
+export function clientDiagnostics(message: string, startedAt: number, tabId = 0, tabUrl = ""): Diagnostics {
+  const finishedAt = Date.now();
+  return {
+    error: { name: "Error", message, stack: "" },
+    console: [],
+    steps: [],
+    timing: {
+      started_at: new Date(startedAt).toISOString(),
+      finished_at: new Date(finishedAt).toISOString(),
+      duration_ms: finishedAt - startedAt,
+    },
+    tab_id: tabId,
+    tab_url: tabUrl,
+  };
+}
+
+/** For an invocation whose end was not seen, and so neither its id. */
 export function lostInvocation(cause: string, startedAt: number, tabId?: number): Result {
   const message = lostMessage(cause);
-  const finishedAt = Date.now();
   return {
     invocation_id: "unknown",
     status: "error",
     code: "outcome_unknown",
     error_text: message,
     tab_id: tabId,
-    diagnostics: {
-      error: { name: "Error", message, stack: "" },
-      console: [],
-      steps: [],
-      timing: {
-        started_at: new Date(startedAt).toISOString(),
-        finished_at: new Date(finishedAt).toISOString(),
-        duration_ms: finishedAt - startedAt,
-      },
-      tab_id: tabId ?? 0,
-      tab_url: "",
-    },
+    diagnostics: clientDiagnostics(message, startedAt, tabId),
   };
 }
 

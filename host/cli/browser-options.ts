@@ -43,8 +43,16 @@ export function timeoutOption(defaultSec: number): Option {
 }
 
 /** Nothing is connected until the first call, so this succeeds with Chrome closed. */
-export async function openBrowser(options: BrowserOptions, client: ClientIdentity): Promise<Browser> {
-  const home = currentHome();
+export async function openBrowser(
+  options: BrowserOptions,
+  client: ClientIdentity,
+  home = currentHome(),
+): Promise<Browser> {
+  if (options.kernel !== undefined) {
+    const { KernelBrowser } = await import("../remote/kernel/kernel-browser.ts");
+    const { KERNEL_API_KEY: key, KERNEL_BASE_URL: baseUrl } = process.env;
+    return new KernelBrowser({ browser: options.kernel, key, baseUrl }, home);
+  }
   const [{ EngineClient }, { createMachine }, { profileConnector, watchProfiles }] = await Promise.all([
     import("../bridge/engine-client.ts"),
     import("../machine/machine.ts"),

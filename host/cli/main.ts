@@ -5,6 +5,7 @@ import { VERSION } from "../../shared/api/product.ts";
 import * as attach from "./attach.ts";
 import * as demo from "./demo.ts";
 import * as invoke from "./invoke.ts";
+import * as mcp from "./mcp.ts";
 import { log, UsageError } from "./output.ts";
 import * as run from "./run.ts";
 import * as setup from "./setup.ts";
@@ -23,6 +24,7 @@ const program = new Command("xwebmcp")
 // In the order of the help text. Each module loads its heavy work only when its command runs.
 setup.register(program);
 demo.register(program);
+mcp.register(program);
 tools.register(program);
 invoke.register(program);
 run.register(program);

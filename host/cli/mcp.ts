@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { McpOptions } from "../mcp/serve.ts";
+import { TOOLS } from "../mcp/tools.ts";
+import { addBrowserOptions } from "./browser-options.ts";
+import { UsageError } from "./output.ts";
+
+function addPath(path: string, paths: string[] = []): string[] {
+  if (!existsSync(path)) throw new InvalidArgumentError("No such file or folder.");
+  return [...paths, path];
+}
+
+function addPattern(pattern: string, patterns: string[] = []): string[] {
+  return [...patterns, pattern];
+}
+
+function addToolNames(list: string, names: string[] = []): string[] {
+  const known = TOOLS.map(({ name }) => name);
+  const given = list.split(",").map((name) => name.trim());
+  if (given.every((name) => known.includes(name))) return [...names, ...given];
+  throw new InvalidArgumentError(`Choose from: ${known.join(", ")}.`);
+}
+
+export function register(program: Command): void {
+  addBrowserOptions(program.command("mcp"))
+    .description("serve MCP on stdin and stdout")
+    .option("--all-tabs", "also reach the user's own tabs, on granted sites")
+    .option("--dev <path>", "watch a tool repository, folder or file (repeatable)", addPath)
+    .option("--tools <a,b>", "offer only these MCP tools", addToolNames)
+    .addOption(new Option("--launch", "start a separate Chrome profile").conflicts(["profile", "kernel", "cdp"]))
+    .option("--headless", "with --launch: show no window")
+    .option("--grant <pattern>", "with --launch: grant a site (repeatable)", addPattern)
+    .action(async (options: McpOptions) => {
+      if (!options.launch && (options.headless || options.grant)) {
+        throw new UsageError(
+          "--headless and --grant need --launch. In your own Chrome, grant sites in the extension's popup.",
+        );
+      }
+      const { serve } = await import("../mcp/serve.ts");
+      await serve(options);
+    });
+}

@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Browser } from "../../shared/api/browser.ts";
+import { ignore, messageOf } from "../../shared/api/errors.ts";
+import { type BrowserOptions, type ClientIdentity, openBrowser } from "../cli/browser-options.ts";
+import { log } from "../cli/output.ts";
+import type { Home } from "../home.ts";
+import type { LaunchedBrowser } from "../setup/launch.ts";
+
+const CLOSE_MS = 1000;
+
+export interface BackendOptions extends BrowserOptions {
+  dev?: string[];
+  launch?: boolean;
+  headless?: boolean;
+  grant?: string[];
+}
+
+/** The browser behind one server, with the Chrome of `--launch` and the watchers of `--dev`. */
+export class Backend {
+  readonly #options: BackendOptions;
+  readonly #home: Home;
+  readonly #client: () => ClientIdentity;
+  readonly #cleanUps: (() => Promise<void>)[] = [];
+  #prepared: Promise<Browser> | undefined;
+  #launched: Promise<LaunchedBrowser> | undefined;
+  #closed = false;
+
+  constructor(options: BackendOptions, home: Home, client: () => ClientIdentity) {
+    this.#options = options;
+    this.#home = home;
+    this.#client = client;
+  }
+
+  /** A failure goes to the calls that wait, and the next call tries again. */
+  browser(): Promise<Browser> {
+    this.#prepared ??= this.#prepare().catch(async (error: unknown) => {
+      log(`error: ${messageOf(error)}`);
+      await this.#release();
+      throw error;
+    });
+    return this.#prepared;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.race([this.#release(), sleep(CLOSE_MS)]);
+    await this.#launched?.then((chrome) => chrome.close()).catch(ignore);
+  }
+
+  async #prepare(): Promise<Browser> {
+    if (this.#closed) throw new Error("The server is closing.");
+    const { launch } = this.#options;
+    const home = launch ? (await (this.#launched ??= this.#launch())).home : this.#home;
+    const browser = await openBrowser(this.#options, this.#client(), home);
+    this.#cleanUps.push(() => browser.close());
+    return browser;
+  }
+
+  /** If the user closes that Chrome, the next call starts it again. */
+  async #launch(): Promise<LaunchedBrowser> {
+    const { headless = false, grant: grants = [] } = this.#options;
+    const { launchBrowser } = await import("../setup/launch.ts");
+    try {
+      const chrome = await launchBrowser({ home: this.#home, headless, grants, log });
+      void chrome.exited.then(() => {
+        this.#launched = undefined;
+        return this.#release();
+      });
+      return chrome;
+    } catch (error) {
+      this.#launched = undefined;
+      throw error;
+    }
+  }
+
+  async #release(): Promise<void> {
+    this.#prepared = undefined;
+    for (const cleanUp of this.#cleanUps.splice(0).reverse()) await cleanUp().catch(ignore);
+  }
+}

@@ -1,0 +1,66 @@
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { CodedError, messageOf } from "../../shared/api/errors.ts";
+import { LIMITS } from "../../shared/api/limits.ts";
+import { cutBytes, cutChars, isRecord } from "../../shared/api/text.ts";
+import type { Reply, ToolContext, ToolRecord } from "./record.ts";
+
+/** Other programs' clients send these. What a server may reach is set by its flags alone. */
+const IGNORED = new Set(["all_tabs", "allow_user_tabs", "project"]);
+
+/** In JSON text: an escaped backslash, or half a surrogate pair. A whole pair is never escaped. */
+const HALF_PAIR = /\\\\|\\ud[89a-f][0-9a-f]{2}/g;
+
+function parseObject(name: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new CodedError("invalid_input", `\`${name}\` is a string that is not JSON. Give it as an object.`);
+  }
+}
+
+/** Takes what clients really send: `null` for "not given", and an object as JSON text. */
+function readArguments({ name, parameters }: ToolRecord, given: unknown): Record<string, unknown> {
+  const known = Object.keys(parameters);
+  // Some clients invent an argument for a tool that has none.
+  if (given === undefined || given === null || known.length === 0) return {};
+  if (!isRecord(given)) throw new CodedError("invalid_input", "The arguments must be an object.");
+  const args: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(given)) {
+    if (value === null || IGNORED.has(key)) continue;
+    // Passing over a misspelt `input` or `tab_id` would run the call with the wrong values.
+    if (!known.includes(key)) {
+      throw new CodedError(
+        "invalid_input",
+        `${name} has no argument "${cutChars(key, 64)}". It takes: ${known.join(", ")}.`,
+      );
+    }
+    args[key] = parameters[key]?.type === "object" && typeof value === "string" ? parseObject(key, value) : value;
+  }
+  return args;
+}
+
+function toResult({ value, failed, images = [] }: Reply): CallToolResult {
+  const json = JSON.stringify(value);
+  // Strict JSON parsers refuse half a surrogate pair, and with it the whole message.
+  const text = json.includes("\\ud") ? json.replace(HALF_PAIR, (found) => (found === "\\\\" ? found : "\ufffd")) : json;
+  return {
+    content: [{ type: "text", text }, ...images.map((image) => ({ type: "image" as const, ...image }))],
+    // Some clients show only `structuredContent` when it is there, and would lose the images.
+    ...(images.length === 0 && { structuredContent: text === json ? value : JSON.parse(text) }),
+    ...(failed && { isError: true }),
+  };
+}
+
+/** The one wrapper around every tool: whatever happens, the client gets an object. */
+export async function callTool(
+  record: ToolRecord,
+  given: unknown,
+  context: () => Promise<ToolContext>,
+): Promise<CallToolResult> {
+  try {
+    return toResult(await record.run(readArguments(record, given), await context()));
+  } catch (error) {
+    const code = error instanceof CodedError ? error.code : "internal_error";
+    return toResult({ value: { code, message: cutBytes(messageOf(error), LIMITS.errorTextBytes) }, failed: true });
+  }
+}

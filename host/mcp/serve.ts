@@ -1,0 +1,44 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ignore } from "../../shared/api/errors.ts";
+import { currentHome } from "../home.ts";
+import { Backend, type BackendOptions } from "./backend.ts";
+import { createServer, rootsOf } from "./server.ts";
+import { StdioTransport } from "./stdio.ts";
+import { TOOLS } from "./tools.ts";
+
+/** Long enough for the client's `tools/list` to be answered first. */
+const PREPARE_AFTER_MS = 30;
+const FLUSH_MS = 500;
+
+export interface McpOptions extends BackendOptions {
+  allTabs?: boolean;
+  tools?: string[];
+}
+
+/** Serves MCP on stdin and stdout until the client goes, then ends the process. */
+export async function serve(options: McpOptions): Promise<void> {
+  const home = currentHome();
+  const tools = TOOLS.filter(({ name }) => options.tools?.includes(name) ?? true);
+  const server = createServer({ tools, home, browser: () => backend.browser() });
+  const roots = rootsOf(server);
+  const backend: Backend = new Backend(options, home, () => ({
+    name: server.getClientVersion()?.name ?? "MCP client",
+    allTabs: options.allTabs ?? false,
+    roots,
+  }));
+
+  let leaving: Promise<void> | undefined;
+  const leave = () => {
+    leaving ??= backend.close().then(async () => {
+      await Promise.race([new Promise((flushed) => process.stdout.write("", flushed)), sleep(FLUSH_MS)]);
+      process.exit(0);
+    });
+  };
+
+  // Stdout belongs to the protocol, whatever a dependency prints.
+  console.log = console.info = console.debug = console.error;
+  server.oninitialized = () => setTimeout(() => leaving ?? backend.browser().catch(ignore), PREPARE_AFTER_MS);
+  server.onclose = leave;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, leave);
+  await server.connect(new StdioTransport(process.stdin, process.stdout));
+}

@@ -1,0 +1,48 @@
+import { CodedError } from "../../../shared/api/errors.ts";
+import { LIMITS } from "../../../shared/api/limits.ts";
+import type { Invocation, InvocationBrief, Result, Tool } from "../../../shared/api/shapes.ts";
+
+/** Kernel has no route for past calls, so this process remembers its own. Never their input. */
+export class CallLog {
+  readonly #entries: { invocation: Invocation; size: number }[] = [];
+  #size = 0;
+
+  add(result: Result, startedAt: number, tool: Tool | undefined): void {
+    const custom = tool?.source.custom;
+    const finishedAt = Date.now();
+    const invocation: Invocation = {
+      invocation_id: result.invocation_id,
+      definition_id: custom?.id,
+      tool: `${custom ? `${custom.namespace}/` : ""}${tool?.tool.name ?? "unknown"}`,
+      origin: "bridge",
+      status: result.code === "outcome_unknown" ? result.code : result.status,
+      started_at: new Date(startedAt).toISOString(),
+      finished_at: new Date(finishedAt).toISOString(),
+      duration_ms: finishedAt - startedAt,
+      tab_id: result.tab_id ?? 0,
+      error_text: result.error_text,
+      delivered: true,
+      output: result.output,
+      diagnostics: result.diagnostics ?? null,
+    };
+    const size = JSON.stringify(invocation).length;
+    this.#entries.unshift({ invocation, size });
+    this.#size += size;
+    while (this.#entries.length > LIMITS.loggedCalls || this.#size > LIMITS.logBytes) {
+      this.#size -= this.#entries.pop()?.size ?? 0;
+    }
+  }
+
+  get(id: string): Invocation {
+    const found = this.#entries.find(({ invocation }) => invocation.invocation_id === id);
+    if (found) return found.invocation;
+    throw new CodedError(
+      "invalid_input",
+      "With --kernel only this server's recent calls are kept. Leave out the id to list them.",
+    );
+  }
+
+  recent(): InvocationBrief[] {
+    return this.#entries.map(({ invocation: { output: _output, diagnostics: _diagnostics, ...brief } }) => brief);
+  }
+}
