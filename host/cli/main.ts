@@ -9,6 +9,7 @@ import * as mcp from "./mcp.ts";
 import { log, UsageError } from "./output.ts";
 import * as run from "./run.ts";
 import * as setup from "./setup.ts";
+import * as status from "./status.ts";
 import * as tools from "./tools.ts";
 import * as uninstall from "./uninstall.ts";
 
@@ -23,6 +24,7 @@ const program = new Command("xwebmcp")
 
 // In the order of the help text. Each module loads its heavy work only when its command runs.
 setup.register(program);
+status.register(program);
 demo.register(program);
 mcp.register(program);
 tools.register(program);

@@ -16,7 +16,7 @@ export interface Build {
 
 const RUN_MODE = 0o700;
 const ENTRIES = /^(manifest\.json|cli\.js|native-host\.js)$/;
-const appPackage = z.object({ files: z.array(z.string()) });
+const appPackage = z.object({ version: z.string(), files: z.array(z.string()) });
 
 /** The build that is running. The extension is the host folder's sibling, both in the package and in the home. */
 export function runningBuild(): Build {
@@ -63,16 +63,28 @@ async function hostFiles(folder: string): Promise<string[]> {
   return (await filesUnder(folder)).filter((file) => file.endsWith(".js"));
 }
 
+function readAppPackage(folder: string) {
+  return readFile(join(folder, "package.json"), "utf8")
+    .then((text) => appPackage.parse(JSON.parse(text)))
+    .catch(() => null);
+}
+
+export async function copiedVersion(home: Home): Promise<string | undefined> {
+  return (await readAppPackage(home.app))?.version;
+}
+
+export async function missingHostFile(home: Home): Promise<string | undefined> {
+  const { files = [] } = (await readAppPackage(home.app)) ?? {};
+  return ["package.json", ...files].map((file) => join(home.app, file)).find((path) => !existsSync(path));
+}
+
 async function copyHost(from: string, to: string): Promise<boolean> {
-  const packageFile = join(to, "package.json");
-  const previous = await readFile(packageFile, "utf8")
-    .then((text) => appPackage.parse(JSON.parse(text)).files)
-    .catch(() => []);
+  const previous = (await readAppPackage(to))?.files ?? [];
   const files = await hostFiles(from);
   const changed = await copyFiles(files, from, to);
   // A server that is running still loads chunks of the build before this one.
   if (changed) await removeOthers(to, await hostFiles(to), [...files, ...previous]);
-  await put(packageFile, Buffer.from(JSON.stringify({ type: "module", version: VERSION, files })));
+  await put(join(to, "package.json"), Buffer.from(JSON.stringify({ type: "module", version: VERSION, files })));
   return changed;
 }
 
