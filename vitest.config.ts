@@ -11,6 +11,6 @@ export default defineConfig({
   test: {
     // Each end-to-end file runs a browser of its own.
     maxWorkers: 2,
-    projects: [project("unit", 30_000), project("e2e", 60_000), project("real", 120_000)],
+    projects: [project("unit", 30_000), project("e2e", 60_000), project("real", 120_000), project("package", 300_000)],
   },
 });

@@ -16,7 +16,9 @@ function checkAccess({ granted_origins, pending_origins }: BrowserStatus, where:
   if (pending_origins.length > 0) {
     return warning("site access", "sites_pending", `${granted}; pending: ${pending_origins.join(", ")}`, repair);
   }
-  return granted_origins.length > 0 ? fine("site access", granted) : warning("site access", "no_grants", granted, repair);
+  return granted_origins.length > 0
+    ? fine("site access", granted)
+    : warning("site access", "no_grants", granted, repair);
 }
 
 /** A real round trip: socket, native host, extension and back. */

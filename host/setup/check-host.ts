@@ -61,7 +61,10 @@ async function checkFiles(subject: Subject): Promise<Check | null> {
   }
   for (const file of [nativeHost, runNode]) {
     if (!existsSync(file)) return fault("launcher_missing", `${file} is missing`);
-    const runnable = await access(file, constants.X_OK).then(() => true, () => false);
+    const runnable = await access(file, constants.X_OK).then(
+      () => true,
+      () => false,
+    );
     if (!runnable) return fault("launcher_not_executable", `${file} may not be executed`);
   }
   const missing = await missingHostFile(home);

@@ -1,6 +1,15 @@
 /** The state of one link between an MCP client and a site. */
 export interface Check {
-  link: "home" | "installed tools" | "browser" | "flag" | "native host" | "node" | "extension" | "bridge" | "site access";
+  link:
+    | "home"
+    | "installed tools"
+    | "browser"
+    | "flag"
+    | "native host"
+    | "node"
+    | "extension"
+    | "bridge"
+    | "site access";
   state: "ok" | "warning" | "broken";
   detail: string;
   /** With a warning or a broken link: a stable name for the fault, and what mends it. */

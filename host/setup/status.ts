@@ -34,7 +34,10 @@ async function chooseTarget(options: TargetOptions, entries: SetupEntry[], syste
   const running = await Promise.all(candidates.map(({ dataDir }) => isBrowserRunning(dataDir)));
   const entry = candidates.at(running.lastIndexOf(true));
   if (!entry) return locate(options, system);
-  return { ...locate({ browser: entry.browser, userDataDir: entry.dataDir }, system), customDataDir: entry.customDataDir };
+  return {
+    ...locate({ browser: entry.browser, userDataDir: entry.dataDir }, system),
+    customDataDir: entry.customDataDir,
+  };
 }
 
 function setupSentence({ browser, dataDir, customDataDir }: Target, { platform }: System): string {
@@ -44,7 +47,8 @@ function setupSentence({ browser, dataDir, customDataDir }: Target, { platform }
 
 async function checkLibrary(home: Home): Promise<Check> {
   const { files, warnings } = await libraryFeed(home).readLibrary({});
-  const count = new Set(files.flatMap(({ namespace, tools }) => tools.map(({ tool }) => `${namespace}/${tool.name}`))).size;
+  const count = new Set(files.flatMap(({ namespace, tools }) => tools.map(({ tool }) => `${namespace}/${tool.name}`)))
+    .size;
   if (warnings.length === 0) return fine("installed tools", String(count));
   const detail = `${count}; ${warnings.map(({ message }) => message).join(" ")}`;
   return warning("installed tools", "library_damaged", detail, "Add the source again with `xwebmcp add`.");
@@ -77,7 +81,11 @@ async function checkLinks(subject: Subject, recordedNode: string | undefined, na
   ]);
   const trips = await Promise.all(connected.map((profile) => checkProfile(subject, profile, connected.length > 1)));
   const profiles = trips.flatMap(({ status }) => status ?? []);
-  const checks = [checkBrowser(target, running, named || connected.length === 0), await checkFlag(subject, profiles), ...host];
+  const checks = [
+    checkBrowser(target, running, named || connected.length === 0),
+    await checkFlag(subject, profiles),
+    ...host,
+  ];
   if (connected.length > 0) return { checks: [...checks, ...trips.flatMap((trip) => trip.checks)], profiles };
 
   checks.push(await checkExtensionOnDisk(subject));
@@ -96,12 +104,15 @@ export async function status(home: Home, options: TargetOptions): Promise<Status
     checks.push(broken("browser", "browser_unusable", "none that can work", messageOf(error)));
   });
   const named = options.browser !== undefined || options.userDataDir !== undefined;
-  const links = target && (await checkLinks({ home, target, system, runSetup: setupSentence(target, system) }, record?.node, named));
+  const links =
+    target &&
+    (await checkLinks({ home, target, system, runSetup: setupSentence(target, system) }, record?.node, named));
   checks.push(...(links?.checks ?? []));
 
   // Starting the browser mends nothing while its files are wrong, so that advice comes after theirs.
   const faults = checks.filter(({ state }) => state === "broken");
-  const problem = faults.find(({ code }) => code !== "browser_not_running" && code !== "not_connected") ?? faults[0] ?? null;
+  const problem =
+    faults.find(({ code }) => code !== "browser_not_running" && code !== "not_connected") ?? faults[0] ?? null;
   return { ok: problem === null, version: VERSION, problem, checks, profiles: links?.profiles ?? [] };
 }
 

@@ -1,0 +1,79 @@
+// `tsx scripts/programs.ts chrome xvfb wiki`: installs those that are missing, or prints the command that does.
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { findBrowser } from "../host/setup/locate.ts";
+import { thisSystem } from "../host/setup/system.ts";
+
+type Installer = "debian" | "ubuntu" | "fedora" | "arch" | "darwin" | "win32";
+
+interface Program {
+  title: string;
+  present(): boolean;
+  /** `sudo` is dropped for root. */
+  install: Partial<Record<Installer, string>>;
+}
+
+const succeeds = (command: string) => spawnSync(command, { shell: true, stdio: "ignore" }).status === 0;
+const apt = (names: string) =>
+  `sudo apt-get update -qq && sudo apt-get install -qq -y --no-install-recommends ${names}`;
+const WIKI_PACKAGES = "mediawiki php-cli php-sqlite3 openssl";
+
+const PROGRAMS: Record<string, Program> = {
+  chrome: {
+    title: "Chrome or Chromium",
+    present: () => findBrowser(thisSystem()) !== null,
+    install: {
+      debian: apt("chromium fonts-liberation"),
+      // Ubuntu's own Chromium is a Snap, which cannot start a native host. This installs Google's package.
+      ubuntu: "npx playwright install chrome",
+      fedora: "sudo dnf install -y chromium",
+      arch: "sudo pacman -S --noconfirm chromium",
+      darwin: "brew install --cask google-chrome",
+      win32: "winget install --exact --id Google.Chrome",
+    },
+  },
+  xvfb: {
+    title: "Xvfb",
+    present: () => process.platform !== "linux" || succeeds("command -v Xvfb && command -v ps"),
+    install: {
+      debian: apt("xvfb procps"),
+      ubuntu: apt("xvfb procps"),
+      fedora: "sudo dnf install -y xorg-x11-server-Xvfb procps-ng",
+      arch: "sudo pacman -S --noconfirm xorg-server-xvfb procps-ng",
+    },
+  },
+  wiki: {
+    title: "Debian's or Ubuntu's MediaWiki, with PHP and SQLite,",
+    present: () => existsSync("/usr/share/mediawiki") && succeeds("php -m | grep -q pdo_sqlite && command -v openssl"),
+    install: { debian: apt(WIKI_PACKAGES), ubuntu: apt(WIKI_PACKAGES) },
+  },
+};
+
+function installer(): Installer | undefined {
+  if (process.platform === "darwin" || process.platform === "win32") return process.platform;
+  const release = existsSync("/etc/os-release") ? readFileSync("/etc/os-release", "utf8") : "";
+  const family = release.match(/^ID(_LIKE)?=.*$/gm)?.join() ?? "";
+  return (["ubuntu", "debian", "fedora", "arch"] as const).find((name) => family.includes(name));
+}
+
+function ensure(program: Program): boolean {
+  if (program.present()) return true;
+  const root = process.getuid?.() === 0;
+  const kind = installer();
+  const command = kind && program.install[kind]?.replaceAll("sudo ", root ? "" : "sudo ");
+  if (command && (root || process.platform !== "linux" || succeeds("sudo -n true"))) {
+    console.error(`${program.title} is missing. Installing it: ${command}`);
+    spawnSync(command, { shell: true, stdio: "inherit", env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } });
+    if (program.present()) return true;
+  }
+  console.error(
+    `${program.title} is needed. Install it${command ? ` with:\n\n  ${command}\n` : ", and run this again."}`,
+  );
+  return false;
+}
+
+for (const name of process.argv.slice(2)) {
+  const program = PROGRAMS[name];
+  if (!program) throw new Error(`Unknown program "${name}". Known: ${Object.keys(PROGRAMS).join(", ")}.`);
+  if (!ensure(program)) process.exitCode = 1;
+}
