@@ -14,6 +14,7 @@ export const LIMITS = {
   steps: 200,
   bufferedEvents: 500,
   replTextBytes: 256 * KiB,
+  replItems: 10_000,
   replImageBytes: 8 * MiB,
   replImageBytesPerCell: 16 * MiB,
   replImageSide: 2000,

@@ -100,4 +100,6 @@ export interface Driver {
 export interface Sandbox {
   /** A new worker that runs `startRunner`. Closing the channel ends it, even in an endless loop; its death closes it. */
   spawn(): Promise<Channel>;
+  /** Closes the channels of idle workers that died unseen, where that can happen. Await it before reusing one. */
+  reap?(): Promise<void>;
 }
