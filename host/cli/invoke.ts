@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { messageOf } from "../../shared/api/errors.ts";
 import { TIMING } from "../../shared/api/limits.ts";
 import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "./browser-options.ts";
 import { log, printJson, UsageError } from "./output.ts";
@@ -10,13 +11,15 @@ interface InvokeOptions extends BrowserOptions {
 }
 
 async function readInput(argument: string): Promise<unknown> {
-  const { readArgument } = await import("./read-argument.ts");
+  const [{ readArgument }, { parseJsonText }] = await Promise.all([
+    import("./read-argument.ts"),
+    import("../json-text.ts"),
+  ]);
   const text = argument === "-" || argument.startsWith("@") ? await readArgument(argument.replace(/^@/, "")) : argument;
   try {
-    return JSON.parse(text);
-  } catch {
-    // The parser's own message quotes the text, which may hold a password.
-    throw new UsageError(`--input is not JSON. Give an object such as '{"query": "tea"}', - for stdin, or @file.`);
+    return parseJsonText(text, "--input");
+  } catch (error) {
+    throw new UsageError(`${messageOf(error)} Give an object such as '{"query": "tea"}', - for stdin, or @file.`);
   }
 }
 

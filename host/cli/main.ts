@@ -2,11 +2,16 @@
 import { Command, CommanderError } from "commander";
 import { CodedError, messageOf } from "../../shared/api/errors.ts";
 import { VERSION } from "../../shared/api/product.ts";
+import * as add from "./add.ts";
+import * as allow from "./allow.ts";
 import * as attach from "./attach.ts";
 import * as demo from "./demo.ts";
+import * as dev from "./dev.ts";
 import * as invoke from "./invoke.ts";
+import * as list from "./list.ts";
 import * as mcp from "./mcp.ts";
 import { log, UsageError } from "./output.ts";
+import * as remove from "./remove.ts";
 import * as run from "./run.ts";
 import * as setup from "./setup.ts";
 import * as status from "./status.ts";
@@ -30,7 +35,12 @@ mcp.register(program);
 tools.register(program);
 invoke.register(program);
 run.register(program);
+add.register(program);
+list.register(program);
+remove.register(program);
+allow.register(program);
 attach.register(program);
+dev.register(program);
 uninstall.register(program);
 
 function report(error: unknown): number {

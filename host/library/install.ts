@@ -8,9 +8,8 @@ import { parseOrRefuse } from "../../shared/api/validate.ts";
 import { isMissing } from "../files.ts";
 import type { Home } from "../home.ts";
 import { describeFile, fileTooLarge, type RawFile } from "./describe.ts";
-import type { LockedTool } from "./lock.ts";
+import { dropTools, type LockedTool } from "./lock.ts";
 import { adoptEdits, discardEditable, editablePath, replaceInstalled, saveEditable } from "./my-tools.ts";
-import { dropTools } from "./remove.ts";
 import { storeFile } from "./store.ts";
 import { lockEntries, updateLock } from "./update.ts";
 

@@ -84,3 +84,15 @@ export function groupByFile(tools: LockedTool[]): FileGroup[] {
   }
   return [...groups.values()];
 }
+
+export function urlOf({ url, owner, repo }: LockedSource): string {
+  return url ?? `https://github.com/${owner}/${repo}`;
+}
+
+/** A source goes with its last tool. */
+export function dropTools(lock: Lock, tools: LockedTool[]): void {
+  const gone = new Set(tools);
+  lock.installed = lock.installed.filter((tool) => !gone.has(tool));
+  for (const source of lock.sources) source.tools = source.tools.filter((tool) => !gone.has(tool));
+  lock.sources = lock.sources.filter((source) => source.tools.length > 0);
+}

@@ -20,6 +20,8 @@ const LANES = 3;
 
 /** Evaluates files in order in one thread, which it replaces when a file brings it down. */
 class Evaluator {
+  /** While there is one, an idle thread is kept. */
+  keepers = 0;
   #thread: Worker | undefined;
   #last: Promise<unknown> = Promise.resolve();
   #cooling: NodeJS.Timeout | undefined;
@@ -49,13 +51,20 @@ class Evaluator {
       }
       thread.on("message", settle).on("exit", lost).postMessage(job);
     });
-    if (outcome) this.#cooling = setTimeout(discard, WARM_MS).unref();
+    if (outcome) this.#cooling = setTimeout(() => this.keepers > 0 || discard(), WARM_MS).unref();
     else discard();
     return outcome;
   }
 }
 
 const evaluator = new Evaluator();
+
+/** Spares every later file QuickJS's start-up, until the returned function is called. */
+export function keepWarm(): () => void {
+  evaluator.keepers++;
+  return () => void evaluator.keepers--;
+}
+
 const helpers: string[] = [];
 
 const MOVE_WORK = "Move the work into execute.";

@@ -1,0 +1,46 @@
+import { messageOf } from "../../shared/api/errors.ts";
+import type { Warning } from "../../shared/api/shapes.ts";
+import type { Home } from "../home.ts";
+import { readAllowed } from "./allowed.ts";
+import { type LoadedFile, loadFiles, lockedDefinitions } from "./load.ts";
+import { fullName, type Lock } from "./lock.ts";
+import { editablePath, readLockWithEdits } from "./my-tools.ts";
+import { describeSource, sitesOf } from "./report.ts";
+
+export interface Overview {
+  lock: Lock;
+  sections: { title: string; rows: string[][] }[];
+  warnings: Warning[];
+}
+
+/** What `list` shows: every source and tool, checked against its hash, and the sites that the user allowed. */
+export async function libraryOverview(home: Home): Promise<Overview> {
+  const { lock, warnings } = await readLockWithEdits(home);
+  const files = await loadFiles(home, lock);
+  warnings.push(...files.flatMap(({ problem }) => problem ?? []));
+  const allowed = await readAllowed(home).catch((error: unknown) => {
+    warnings.push({ code: "library_unreadable", message: messageOf(error) });
+    return new Map<string, string[]>();
+  });
+  const mends = new Set(files.flatMap(({ source, problem, group }) => (source || problem ? [] : group.map(fullName))));
+
+  const rowsOf = (file: LoadedFile): string[][] => {
+    const [first] = file.group;
+    if (file.problem) return file.group.map((tool) => [fullName(tool), tool.kind ?? "", "NOT LOADED"]);
+    return lockedDefinitions(file).map(({ tool, kind, status = "", match }) => {
+      const name = fullName({ namespace: first.namespace, name: tool.name });
+      const sites = sitesOf(match.url_patterns).join(", ");
+      if (file.source) return [name, kind, status, sites, mends.has(name) ? "(your mend is used instead)" : ""];
+      const editable = editablePath(home, first);
+      return [name, kind, sites, editable ? `edit: ${editable}` : `copy of ${first.file}`];
+    });
+  };
+  const sections = [
+    ...[...lock.sources, undefined].map((source) => ({
+      title: source ? describeSource(source) : "Installed with install_tool",
+      rows: files.filter((file) => file.source === source).flatMap(rowsOf),
+    })),
+    { title: "Further sites that you allowed", rows: [...allowed].map(([name, sites]) => [name, sites.join(", ")]) },
+  ];
+  return { lock, sections: sections.filter(({ rows }) => rows.length > 0), warnings };
+}

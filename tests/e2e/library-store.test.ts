@@ -1,0 +1,215 @@
+import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { sha256Of, storedPath } from "../../host/library/store.ts";
+import { definition, libraryWorkspace, toolFile, writeFiles, writeGoHome } from "../support/tool-repository.ts";
+import { CLI, ROOT } from "../support/workspace.ts";
+
+const at = (name: string) => `domains/shop.example/${name}.js`;
+const version = (returns: string, ...names: string[]) =>
+  Object.fromEntries(names.map((name) => [at(name), toolFile(name, { returns })]));
+const returning = (returns: string, ...names: string[]) =>
+  Object.fromEntries(names.map((name) => [`shop.example/${name}`, returns]));
+
+describe("an update", () => {
+  test("shows each change, its diff, and any widening of sites", async () => {
+    const { repository, must } = libraryWorkspace();
+    const registry = (...names: string[]) =>
+      JSON.stringify({
+        tools: names.map((name) => ({ file: at(name), status: "draft", notes: "Needs\n\x1b[2Ja login." })),
+      });
+    const repo = repository("acme/tools", {
+      ...version("v1", "find", "gone", "same"),
+      "registry.json": registry("find", "gone", "same"),
+    });
+    const first = await must("add", "acme/tools");
+    expect(first.stdout).toContain(
+      "+ shop.example/find  (page, draft)  sites: shop.example\n    notes: Needs a login.",
+    );
+    expect(first.stdout).toContain(`Added acme/tools at main ${repo.first.slice(0, 12)}, 3 tools.`);
+    expect(first.stderr).toContain("has no spec_version");
+    expect((await must("add", "acme/tools")).stdout).toMatch(/^Nothing changed: acme\/tools at main \w+, 3 tools.\n$/);
+
+    const patterns = ["https://shop.example/*", "https://login.bank.example/*"];
+    repo.commit({
+      [at("find")]: toolFile("find", { returns: "v2\u202e", patterns }),
+      [at("fresh")]: toolFile("fresh", { patterns: ["https://*/*"] }),
+      "registry.json": registry("find", "fresh", "same"),
+    });
+    const { stdout } = await must("add", "acme/tools");
+    expect(stdout.match(/^[-+~] shop\S+/gm)).toEqual([
+      "~ shop.example/find",
+      "+ shop.example/fresh",
+      "- shop.example/gone",
+    ]);
+    expect(stdout).toContain(`--- a/${at("find")}\n+++ b/${at("find")}\n@@ `);
+    expect(stdout).toContain('-  execute: async () => ("v1"),\n+  execute: async () => ("v2<U+202e>"),');
+    expect(stdout).toContain(
+      "widens the sites that tools may touch:\n  shop.example/find: bank.example\n  shop.example/fresh: any site",
+    );
+
+    const back = await must("add", `acme/tools@${repo.first}`, "--no-diff");
+    expect(back.stdout).toContain("1 added, 1 changed, 1 removed.");
+    expect(back.stdout).not.toMatch(/@@|widens|WIDENED/);
+  });
+
+  test("skips a broken file, and keeps the version that worked", async () => {
+    const { repository, must, tools } = libraryWorkspace();
+    const repo = repository("acme/tools", version("v1", "find", "list"));
+    await must("add", "acme/tools");
+    repo.commit({
+      ...version("v2", "list"),
+      [at("find")]: "[\n{ kind: }]",
+      [at("twin")]: toolFile("list"),
+      [at("latin")]: Buffer.from(toolFile("latin", { returns: "Zoë" }), "latin1"),
+    });
+    const { stdout, stderr } = await must("add", "acme/tools");
+    expect(stderr).toMatch(/find\.js:2:9: Syntax error.*The earlier version of shop\.example\/find stays/);
+    expect(stderr).toContain(`${at("twin")} defines shop.example/list, as ${at("list")} does`);
+    expect(stderr).toContain(`${at("latin")} is not UTF-8 or UTF-16 text (see line 5)`);
+    expect(stdout).toContain("Skipped 3 files.");
+    expect(await tools()).toEqual({ ...returning("v1", "find"), ...returning("v2", "list") });
+  });
+
+  test("that is killed at any write leaves the old library or the new one, and blocks no later command", async () => {
+    const { repository, must, cli, tools, home } = libraryWorkspace();
+    const repo = repository("acme/tools", version("old", "find", "gone"));
+    await must("add", repo.dir);
+    cpSync(home.root, `${home.root}.old`, { recursive: true });
+    repo.commit({ ...version("new", "find", "fresh"), [at("gone")]: null });
+    const libraries = [returning("old", "find", "gone"), returning("new", "find", "fresh")];
+
+    const command = [process.execPath, "--require", join(ROOT, "tests/fixtures/kill-at-write.cjs"), CLI];
+    const seen = [];
+    for (let write = 1, code = null; code === null; write++) {
+      // The killed command's ticket stays, for the next one to deal with.
+      rmSync(home.tools, { recursive: true });
+      cpSync(`${home.root}.old`, home.root, { recursive: true });
+      ({ code } = await cli(["add", repo.dir], { command, env: { KILL_AT_WRITE: String(write) } }));
+      if (code === null) seen.push(await tools());
+      else expect(code).toBe(0);
+    }
+    expect(seen.length).toBeGreaterThan(6);
+    for (const library of seen) expect(libraries).toContainEqual(library);
+    for (const library of libraries) expect(seen).toContainEqual(library);
+  });
+
+  test("keeps a replaced file for readers of the old lock, and deletes it an hour later", async () => {
+    const { repository, must, feed, home, tools } = libraryWorkspace();
+    const repo = repository("acme/tools", version("v1", "find", "same"));
+    await must("add", "acme/tools");
+    const store = join(storedPath(home, "x"), "..");
+    const age = () => readdirSync(store).forEach((name) => utimesSync(join(store, name), 1000, 1000));
+    const hash = sha256Of(toolFile("find"));
+    age();
+    repo.commit(version("v2", "find"));
+    await must("add", "acme/tools");
+    expect(await feed.readSource({ hash })).toEqual({ source: toolFile("find") });
+    age();
+    await must("add", "acme/tools");
+    expect(readdirSync(store).filter((name) => name.startsWith(hash))).toEqual([]);
+    expect(await tools()).toEqual({ ...returning("v2", "find"), ...returning("v1", "same") });
+  });
+});
+
+test("commands at once lose no one's work, and all that they write is private", async () => {
+  const { repository, must, tools, feed, home } = libraryWorkspace();
+  const names = ["a", "b", "c", "d"];
+  for (const name of names) repository(`acme/${name}`, version("v1", name));
+  repository("acme/old", { "old.js": toolFile("old") });
+  await must("add", "acme/old");
+  await Promise.all([
+    ...names.flatMap((name) => [must("add", `acme/${name}`), must("allow", "shop.example", `${name}.example`)]),
+    must("remove", "acme/old"),
+  ]);
+  expect(await tools()).toEqual(returning("v1", ...names));
+  expect((await feed.readLibrary({})).allowed["shop.example"]).toHaveLength(4);
+  for (const name of ["", ...readdirSync(home.root, { recursive: true, encoding: "utf8" })]) {
+    const stats = statSync(join(home.root, name));
+    expect(stats.mode & 0o777, name).toBe(stats.isDirectory() ? 0o700 : 0o600);
+  }
+});
+
+describe("damage", () => {
+  test.each([
+    ['{"version": 1, "sources": [', "is damaged (it is not JSON)"],
+    ['{"version": 1, "sources": [{"spec": 3}]}', "is damaged (sources.0.spec"],
+    ['{"version": 2}', "has version 2, and this xwebmcp reads version 1"],
+  ])("the lock %s is reported and never overwritten", async (text, cause) => {
+    const { workspace, cli, home, feed } = libraryWorkspace();
+    writeFiles(home.root, { "lock.json": text });
+    for (const args of [["add", workspace.write("a/b.js", toolFile("b"))], ["remove", "a"], ["list"]]) {
+      expect(await cli(args)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
+    }
+    expect(await feed.readLibrary({})).toMatchObject({
+      files: [],
+      warnings: [{ message: expect.stringContaining(cause) }],
+    });
+    expect(readFileSync(home.lock, "utf8")).toBe(text);
+  });
+
+  test("a file that no longer matches its hash is reported and not loaded, until add restores it", async () => {
+    const { repository, must, home, feed, tools } = libraryWorkspace();
+    repository("acme/tools", version("v1", "find", "list"));
+    await must("add", "acme/tools");
+    expect(await tools()).toEqual(returning("v1", "find", "list"));
+    const hash = sha256Of(toolFile("find"));
+    appendFileSync(storedPath(home, hash), "// changed");
+
+    expect(await tools()).toEqual(returning("v1", "list"));
+    await expect(feed.readSource({ hash })).rejects.toMatchObject({ code: "invalid_tool" });
+    const { stdout, stderr } = await must("list");
+    expect(stdout).toMatch(/shop\.example\/find +page +NOT LOADED/);
+    expect(stderr).toContain("no longer matches its hash. Run `xwebmcp add acme/tools`");
+    expect((await must("add", "acme/tools")).stdout).toContain("Restored shop.example/find");
+    expect(await tools()).toEqual(returning("v1", "find", "list"));
+  });
+});
+
+describe("a home of the Go program", () => {
+  const files = { ...version("go", "find"), [at("pair")]: `[${definition("left")}, ${definition("right")}]` };
+
+  test("opens with all its tools, untouched, and can be changed", async () => {
+    const { home, must, tools, repository } = libraryWorkspace();
+    writeGoHome(home, files);
+    const lock = readFileSync(home.lock, "utf8");
+    expect((await must("list")).stdout).toMatch(/shop\.example\/right +page +verified/);
+    expect(await tools()).toEqual({ ...returning("go", "find"), ...returning("v1", "left", "right") });
+    expect(readFileSync(home.lock, "utf8")).toBe(lock);
+
+    await must("remove", "shop.example/left");
+    expect(await tools()).toEqual({ ...returning("go", "find"), ...returning("v1", "right") });
+
+    repository("acme/tools", { ...files, ...version("next", "find") });
+    expect((await must("add", "acme/tools")).stdout).toContain('-  execute: async () => ("go"),');
+    expect(await tools()).toEqual({ ...returning("next", "find"), ...returning("v1", "left", "right") });
+    expect(existsSync(join(home.tools, "Acme"))).toBe(false);
+  });
+
+  test("may have null for its sources", async () => {
+    const { home, must } = libraryWorkspace();
+    writeFiles(home.root, { "lock.json": '{"version":1,"sources":null}' });
+    expect((await must("list")).stdout).toContain("The library is empty");
+  });
+});
+
+test("allow records a site until it is revoked or its namespace is removed", async () => {
+  const { repository, must, cli, feed, home } = libraryWorkspace();
+  const allowed = async () => (await feed.readLibrary({})).allowed;
+  repository("acme/tools", version("v1", "find", "list"));
+  await must("add", "acme/tools");
+  await must("allow", "shop.example", "https://Accounts.Example.co.uk/login");
+  await must("allow", "shop.example", "pay.example");
+  expect(await allowed()).toEqual({ "shop.example": ["example.co.uk", "pay.example"] });
+  expect((await cli(["allow", "shop.example", "co.uk"])).code).toBe(2);
+  await must("allow", "shop.example", "pay.example", "--revoke");
+  expect((await must("list")).stdout).toContain("allowed\n  shop.example  example.co.uk\n");
+
+  expect((await cli(["remove", "shop.example/nope"])).stderr).toContain("has no source, namespace or tool called");
+  expect((await must("remove", "shop.example")).stdout).toContain("Removed 2 tools.");
+  expect(await allowed()).toEqual({});
+
+  writeFiles(home.root, { "allowed.json": '{"version":2}' });
+  expect((await cli(["allow", "shop.example", "pay.example"])).stderr).toContain("has version 2");
+  expect(readFileSync(home.allowed, "utf8")).toBe('{"version":2}');
+});
