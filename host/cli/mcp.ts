@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { messageOf } from "../../shared/api/errors.ts";
 import type { McpOptions } from "../mcp/serve.ts";
 import { TOOLS } from "../mcp/tools.ts";
+import { grantOrigins } from "../setup/grant-patterns.ts";
 import { addBrowserOptions } from "./browser-options.ts";
 import { UsageError } from "./output.ts";
 
@@ -11,7 +13,15 @@ function addPath(path: string, paths: string[] = []): string[] {
 }
 
 function addPattern(pattern: string, patterns: string[] = []): string[] {
-  return [...patterns, pattern];
+  try {
+    return [...patterns, ...grantOrigins(pattern)];
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}
+
+function addFlag(flag: string, flags: string[] = []): string[] {
+  return [...flags, flag];
 }
 
 function addToolNames(list: string, names: string[] = []): string[] {
@@ -30,10 +40,11 @@ export function register(program: Command): void {
     .addOption(new Option("--launch", "start a separate Chrome profile").conflicts(["profile", "kernel", "cdp"]))
     .option("--headless", "with --launch: show no window")
     .option("--grant <pattern>", "with --launch: grant a site (repeatable)", addPattern)
+    .option("--chrome-arg <flag>", "with --launch: one more flag for the browser (repeatable)", addFlag)
     .action(async (options: McpOptions) => {
-      if (!options.launch && (options.headless || options.grant)) {
+      if (!options.launch && (options.headless || options.grant || options.chromeArg)) {
         throw new UsageError(
-          "--headless and --grant need --launch. In your own Chrome, grant sites in the extension's popup.",
+          "--headless, --grant and --chrome-arg need --launch. In your own Chrome, grant sites in the extension's popup.",
         );
       }
       const { serve } = await import("../mcp/serve.ts");

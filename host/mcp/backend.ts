@@ -13,6 +13,7 @@ export interface BackendOptions extends BrowserOptions {
   launch?: boolean;
   headless?: boolean;
   grant?: string[];
+  chromeArg?: string[];
 }
 
 /** The browser behind one server, with the Chrome of `--launch` and the watchers of `--dev`. */
@@ -58,10 +59,10 @@ export class Backend {
 
   /** If the user closes that Chrome, the next call starts it again. */
   async #launch(): Promise<LaunchedBrowser> {
-    const { headless = false, grant: grants = [] } = this.#options;
+    const { headless = false, grant: grants = [], chromeArg: chromeArgs } = this.#options;
     const { launchBrowser } = await import("../setup/launch.ts");
     try {
-      const chrome = await launchBrowser({ home: this.#home, headless, grants, log });
+      const chrome = await launchBrowser({ home: this.#home, headless, grants, chromeArgs, log });
       void chrome.exited.then(() => {
         this.#launched = undefined;
         return this.#release();

@@ -1,21 +1,11 @@
+import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { EXTENSION_ID } from "../../shared/api/product.ts";
+import { writePrivateFile } from "../files.ts";
 import type { DevToolsPipe } from "./devtools-pipe.ts";
 import { EXTENSION_ORIGIN } from "./registration.ts";
 
-const MATCH_PATTERN = /^(https?|\*):\/\/(\*|(?:\*\.)?[^\s/*:@]+|\[[\da-f:]+\])(:(?:\d+|\*))?(\/\*?)?$/i;
 const PAGE_MS = 30_000;
-
-/** The Chrome match patterns for one `--grant`. A grant is for a whole site, so a path would only mislead. */
-export function grantOrigins(pattern: string): string[] {
-  const [, scheme, host, port = ""] = MATCH_PATTERN.exec(pattern === "<all_urls>" ? "*://*/*" : pattern) ?? [];
-  if (!scheme || !host) {
-    throw new Error(
-      `"${pattern}" is not a site to grant. Write https://example.com/*, https://*.example.com/* or *://*/*.`,
-    );
-  }
-  return (scheme === "*" ? ["https", "http"] : [scheme]).map((each) => `${each}://${host}${port}/*`.toLowerCase());
-}
 
 /** Runs `body` in a passing background tab, once the page there has `chrome[api]`. */
 async function runIn(pipe: DevToolsPipe, url: string, api: string, body: string): Promise<void> {
@@ -33,20 +23,25 @@ async function runIn(pipe: DevToolsPipe, url: string, api: string, body: string)
   await pipe.send("Target.closeTarget", { targetId });
 }
 
-/** Grants as the user would: on the extensions page, after which the extension's own request needs no prompt. */
-export async function applyGrants(pipe: DevToolsPipe, origins: string[]): Promise<void> {
+/**
+ * Grants as the user would: on the extensions page, after which the extension's own request needs no prompt.
+ * The profile remembers grants, so those that an earlier launch listed in `listFile` are taken back first.
+ */
+export async function applyGrants(pipe: DevToolsPipe, origins: string[], listFile: string): Promise<void> {
+  const earlier = (await readFile(listFile, "utf8").catch(() => "")).split("\n").filter(Boolean);
+  const permissions = (method: string, list: string[]) =>
+    runIn(
+      pipe,
+      `${EXTENSION_ORIGIN}manifest.json`,
+      "permissions",
+      `if (!(await chrome.permissions.${method}(${JSON.stringify({ origins: list })}))) throw new Error("refused");`,
+    );
+  const dropped = earlier.filter((origin) => !origins.includes(origin));
+  if (dropped.length > 0) await permissions("remove", dropped);
+  await writePrivateFile(listFile, origins.join("\n"));
   if (origins.length === 0) return;
-  const list = JSON.stringify(origins);
-  await runIn(
-    pipe,
-    "chrome://extensions/",
-    "developerPrivate",
-    `for (const origin of ${list}) await chrome.developerPrivate.addHostPermission("${EXTENSION_ID}", origin);`,
-  );
-  await runIn(
-    pipe,
-    `${EXTENSION_ORIGIN}manifest.json`,
-    "permissions",
-    `if (!(await chrome.permissions.request({ origins: ${list} }))) throw new Error("The grant was refused.");`,
-  );
+  const allow = (origin: string) =>
+    `await chrome.developerPrivate.addHostPermission("${EXTENSION_ID}", ${JSON.stringify(origin)});`;
+  await runIn(pipe, "chrome://extensions/", "developerPrivate", origins.map(allow).join(""));
+  await permissions("request", origins);
 }

@@ -8,7 +8,8 @@ import { connectedProfiles } from "../bridge/profiles.ts";
 import { type Home, homeAt, RUN_OVERRIDE } from "../home.ts";
 import { runningBuild, writeLaunchers } from "./app-copy.ts";
 import { DevToolsPipe } from "./devtools-pipe.ts";
-import { applyGrants, grantOrigins } from "./launch-grants.ts";
+import { grantOrigins } from "./grant-patterns.ts";
+import { applyGrants } from "./launch-grants.ts";
 import { claimSlot } from "./launch-slot.ts";
 import { HOST_OVERRIDE, launcherPaths } from "./launchers.ts";
 import { locate, type Target } from "./locate.ts";
@@ -127,7 +128,7 @@ export async function launchBrowser(options: LaunchOptions): Promise<LaunchedBro
   const { signal } = starting;
   const connect = async () => {
     await pipe.send("Extensions.loadUnpacked", { path: build.extension });
-    await applyGrants(pipe, origins);
+    await applyGrants(pipe, origins, join(slot.folder, "granted"));
     return firstProfile(home, signal);
   };
   try {

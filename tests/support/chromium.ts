@@ -17,6 +17,12 @@ export interface ChromiumOptions {
   env?: NodeJS.ProcessEnv;
 }
 
+export function resolverFlags(hosts: Record<string, string> = {}): string[] {
+  const mapped = { ...hosts, localhost: "127.0.0.1", "*.localhost": "127.0.0.1", "*": "~NOTFOUND" };
+  const rules = [...Object.entries(mapped).map(([name, address]) => `MAP ${name} ${address}`), "EXCLUDE 127.0.0.1"];
+  return [`--host-resolver-rules=${rules.join(",")}`, "--no-proxy-server"];
+}
+
 export function chromePath(): string {
   const found = findBrowser(thisSystem());
   if (!found) throw new Error("No Chrome was found. Run `npm test`, which installs one, or set CHROME_PATH.");
@@ -47,16 +53,13 @@ export async function startXvfb() {
 export async function startChromium(userDataDir: string, options: ChromiumOptions = {}) {
   const { headed = false, extensions = [], flags = [], hosts = {}, env = process.env } = options;
   const xvfb = headed && process.platform === "linux" ? await startXvfb() : null;
-  const mapped = { ...hosts, localhost: "127.0.0.1", "*.localhost": "127.0.0.1", "*": "~NOTFOUND" };
-  const rules = [...Object.entries(mapped).map(([name, address]) => `MAP ${name} ${address}`), "EXCLUDE 127.0.0.1"];
   const args = [
     `--user-data-dir=${userDataDir}`,
     "--remote-debugging-port=0",
     // Loads extensions in branded Chrome too, and ends the browser if the test process is killed.
     "--remote-debugging-pipe",
     "--enable-unsafe-extension-debugging",
-    `--host-resolver-rules=${rules.join(",")}`,
-    "--no-proxy-server",
+    ...resolverFlags(hosts),
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-networking",
