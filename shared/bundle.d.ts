@@ -3,3 +3,9 @@ declare module "*?bundle" {
   const expression: string;
   export default expression;
 }
+
+/** A file's text. */
+declare module "*?raw" {
+  const text: string;
+  export default text;
+}

@@ -10,6 +10,7 @@ import * as dev from "./dev.ts";
 import * as invoke from "./invoke.ts";
 import * as list from "./list.ts";
 import * as mcp from "./mcp.ts";
+import * as newTool from "./new.ts";
 import { log, UsageError } from "./output.ts";
 import * as remove from "./remove.ts";
 import * as run from "./run.ts";
@@ -17,6 +18,7 @@ import * as setup from "./setup.ts";
 import * as status from "./status.ts";
 import * as tools from "./tools.ts";
 import * as uninstall from "./uninstall.ts";
+import * as validate from "./validate.ts";
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
@@ -40,7 +42,9 @@ list.register(program);
 remove.register(program);
 allow.register(program);
 attach.register(program);
+newTool.register(program);
 dev.register(program);
+validate.register(program);
 uninstall.register(program);
 
 function report(error: unknown): number {

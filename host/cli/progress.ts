@@ -6,7 +6,9 @@ const CLEAR_LINE = "\r\x1b[K";
 export function startProgress(): { show: (message: string) => void; clear: () => void; stop: () => void } {
   const { isTTY, columns } = process.stderr;
   let waiting: string | undefined;
-  const clear = () => void (isTTY && process.stderr.write(CLEAR_LINE));
+  const clear = () => {
+    if (isTTY) process.stderr.write(CLEAR_LINE);
+  };
   const timer = setInterval(
     () => {
       if (waiting === undefined) return;

@@ -92,14 +92,15 @@ function compare(home: Home, previous: LockedSource | undefined, source: LockedS
     const bytes = tool && previous && readIntact(pathOf(home, tool, from), tool.sha256);
     return tool && { tool, text: bytes ? decodeText(bytes) : undefined };
   };
-  const [before, after] = [previous?.tools ?? [], source.tools].map(
-    (tools) => new Map(tools.map((t) => [fullName(t), t])),
-  );
-  const names = [...new Set([...(before?.keys() ?? []), ...(after?.keys() ?? [])])].sort();
+  const byName = (tools: LockedTool[] = []) => new Map(tools.map((tool) => [fullName(tool), tool]));
+  const [before, after] = [byName(previous?.tools), byName(source.tools)];
+  const names = [...new Set([...before.keys(), ...after.keys()])].sort();
   return names.flatMap((name) => {
-    const [old, next] = [before?.get(name), after?.get(name)];
+    const [old, next] = [before.get(name), after.get(name)];
     const sameCode = old && next && (old.id === next.id || old.sha256 === next.sha256);
-    if (sameCode && old.status === next.status && (old.notes === next.notes || previous?.url === undefined)) return [];
+    // The Go program keeps no notes, so finding some is no change.
+    const sameNotes = old?.notes === next?.notes || previous?.url === undefined;
+    if (sameCode && old.status === next.status && sameNotes) return [];
     return [{ name, before: version(old, previous), after: version(next, source) }];
   });
 }

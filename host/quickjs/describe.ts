@@ -62,7 +62,7 @@ const evaluator = new Evaluator();
 /** Spares every later file QuickJS's start-up, until the returned function is called. */
 export function keepWarm(): () => void {
   evaluator.keepers++;
-  return () => void evaluator.keepers--;
+  return () => evaluator.keepers--;
 }
 
 const helpers: string[] = [];

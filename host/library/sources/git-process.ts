@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { ignore } from "../../../shared/api/errors.ts";
 import { isMissing } from "../../files.ts";
 import type { Credentials } from "./spec.ts";
 
@@ -95,7 +96,7 @@ export function runGit(args: string[], { cwd, env, input, signal, onProgress }: 
       if (progress) onProgress?.(progress);
     });
     // A git that fails early closes its input, and says why itself.
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.on("error", ignore).end(input);
     child.on("error", (error) => {
       const notInstalled = new Error("git is not installed, or not on the PATH. Install it, or add a local folder.");
       reject(isMissing(error) ? notInstalled : error);
