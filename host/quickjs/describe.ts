@@ -3,10 +3,12 @@ import { CodedError, ignore } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import { fitsBytes, isRecord } from "../../shared/api/text.ts";
 import type { ToolEntry } from "../../shared/api/tool-files.ts";
+import { HELPERS } from "../../shared/helpers/table.ts";
 import { checkDefinitions, type Origin } from "../../shared/tools/definitions.ts";
 import { locate } from "../../shared/tools/locate.ts";
-import { invalidTool, toolExpression } from "../../shared/tools/source.ts";
+import { invalidTool } from "../../shared/tools/source.ts";
 import { FILE_NAME, type FileJob } from "./guest/describe-file.ts";
+import { withoutPageBodies } from "./page-bodies.ts";
 import { startThread } from "./start-thread.ts";
 import { DESCRIBE_LIMITS, type FileOutcome } from "./thread-job.ts";
 
@@ -65,7 +67,7 @@ export function keepWarm(): () => void {
   return () => evaluator.keepers--;
 }
 
-const helpers: string[] = [];
+const helpers = HELPERS.map(({ name }) => name);
 
 const MOVE_WORK = "Move the work into execute.";
 const TOO_SLOW = `Loading the file took over ${DESCRIBE_LIMITS.ms / 1000} s. ${MOVE_WORK}`;
@@ -106,11 +108,16 @@ async function describe(origin: Origin): Promise<ToolEntry[]> {
   if (!fitsBytes(origin.source, LIMITS.namespaceSourceBytes)) {
     throw new CodedError("too_large", `${origin.file} is over 8 MB, the limit for a whole namespace. Make it smaller.`);
   }
-  const outcome = await evaluator.evaluate({ expression: toolExpression(origin.source, origin.file), helpers });
+  const { expression, bodies } = withoutPageBodies(origin.source, origin.file);
+  const outcome = await evaluator.evaluate({ expression, helpers });
   if (!outcome) throw failure(origin, "", `Loading the file took too much time or memory. ${MOVE_WORK}`);
   if ("stuck" in outcome) throw failure(origin, outcome.stack, outcome.stuck === "time" ? TOO_SLOW : NEVER_SETTLES);
   const { thrown, described } = parseReport(outcome.report);
   if (isRecord(thrown)) throw failure(origin, thrown.stack, thrownProblem(thrown.name, thrown.message));
+  for (const [index, execute] of bodies) {
+    const definition: unknown = Array.isArray(described) ? described[index] : null;
+    if (isRecord(definition)) definition.execute = execute;
+  }
   return checkDefinitions(described, origin);
 }
 

@@ -1,5 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { TextDecoder } from "node:util";
+import { INTL_METHODS, type IntlCall } from "./intl-methods.ts";
 
 export const URL_PARTS = [
   "href",
@@ -19,6 +20,20 @@ export type UrlPart = (typeof URL_PARTS)[number];
 export type UrlParts = Record<UrlPart, string>;
 
 const partsOf = (url: URL) => Object.fromEntries(URL_PARTS.map((part) => [part, url[part]])) as UrlParts;
+
+type IntlObject = Record<string, (...args: unknown[]) => unknown>;
+
+/** Kept because a sort or a loop uses one many times, and making it costs far more than using it. */
+let lastIntl: { key: string; object: IntlObject } | undefined;
+
+function intl({ kind, settings, method, args }: IntlCall): unknown {
+  if (!Object.hasOwn(INTL_METHODS, kind) || ![...INTL_METHODS[kind], "resolvedOptions"].includes(method)) {
+    throw new TypeError("This part of Intl is not available.");
+  }
+  const key = kind + settings;
+  if (lastIntl?.key !== key) lastIntl = { key, object: Reflect.construct(Intl[kind], JSON.parse(settings)) };
+  return lastIntl.object[method]?.(...args);
+}
 
 /**
  * All that code in QuickJS can ask of Node. Each is a computation on its arguments, which arrive as JSON and bytes:
@@ -40,6 +55,7 @@ export const hostCalls = {
     { encoding, fatal, ignoreBOM, stream }: { encoding: string; fatal: boolean; ignoreBOM: boolean; stream: boolean },
     bytes: Uint8Array,
   ) => new TextDecoder(encoding, { fatal, ignoreBOM }).decode(bytes, { stream }),
+  intl,
   atob: (text: string) => atob(text),
   btoa: (text: string) => btoa(text),
   randomBytes: (length: number): Uint8Array => randomBytes(Math.min(length, 65_536)),

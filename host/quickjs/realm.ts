@@ -20,6 +20,12 @@ export function loadQuickJs(memoryMiB: number): Promise<QuickJSWASMModule> {
   return newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }));
 }
 
+/** Returns how to cancel. Node would stretch no delay to a millisecond, and every tool call ends with one. */
+function schedule(callback: () => void, ms: number): () => void {
+  if (ms > 0) return clearTimeout.bind(null, setTimeout(callback, ms));
+  return clearImmediate.bind(null, setImmediate(callback));
+}
+
 export interface RealmEvents {
   message(json: string): void;
   /** Nothing in the guest caught an error. */
@@ -35,7 +41,8 @@ export class Realm {
   readonly #context: QuickJSContext;
   readonly #events: RealmEvents;
   readonly #guest: QuickJSHandle;
-  readonly #timers = new Map<number, NodeJS.Timeout>();
+  /** How to cancel each. */
+  readonly #timers = new Map<number, () => void>();
   readonly #calls: typeof hostCalls & RealmCalls = {
     ...hostCalls,
     setTimer: ({ id, ms }) => {
@@ -43,12 +50,12 @@ export class Realm {
         this.#timers.delete(id);
         this.#enter("fire", this.#context.newNumber(id));
       };
-      clearTimeout(this.#timers.get(id));
-      this.#timers.set(id, setTimeout(fire, ms));
+      this.#timers.get(id)?.();
+      this.#timers.set(id, schedule(fire, ms));
       return null;
     },
     clearTimer: (id) => {
-      clearTimeout(this.#timers.get(id));
+      this.#timers.get(id)?.();
       this.#timers.delete(id);
       return null;
     },
@@ -66,7 +73,9 @@ export class Realm {
       context.newFunction(name, implementation).consume((handle) => context.setProp(link, name, handle));
     offer("call", (name, json, bytes) => this.#answer(name, json, bytes));
     offer("evaluate", (code, file) => this.#evaluate(JSON.parse(context.getString(code)), context.getString(file)));
-    offer("send", (json) => events.message(context.getString(json)));
+    offer("send", (json) => {
+      events.message(context.getString(json));
+    });
     offer("loadWeb", () => this.#evaluate(webBundle, "xwebmcp"));
     this.#guest = this.#evaluate(bootBundle, "xwebmcp")
       .unwrap()
@@ -85,7 +94,7 @@ export class Realm {
   }
 
   dispose(): void {
-    for (const timer of this.#timers.values()) clearTimeout(timer);
+    for (const cancel of this.#timers.values()) cancel();
     this.#guest.dispose();
     this.#context.dispose();
   }

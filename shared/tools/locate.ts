@@ -4,7 +4,7 @@ import { type Place, parseToolFile, placeAt } from "./source.ts";
 
 const DEFINITION_KEYS = ["kind", "match", "tool", "execute"];
 
-function propertyOf(object: ObjectExpression, name: PropertyKey): Property | undefined {
+export function propertyOf(object: ObjectExpression, name: PropertyKey): Property | undefined {
   return object.properties.findLast(
     (property): property is Property =>
       property.type === "Property" &&

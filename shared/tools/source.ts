@@ -41,7 +41,7 @@ function skipSemicolons(source: string, from: number): number | null {
   return null;
 }
 
-const blank = (text: string) => text.replace(/[^\r\n\u2028\u2029]/g, " ");
+export const blank = (text: string) => text.replace(/.+/g, (line) => " ".repeat(line.length));
 
 export function parseToolFile(source: string, file: string): Expression {
   const text = source.replace(/^\uFEFF?#!.*/, blank);

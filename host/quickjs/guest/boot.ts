@@ -9,6 +9,7 @@ const WEB_GLOBALS = [
   "AbortController",
   "AbortSignal",
   "DOMException",
+  "Intl",
   "TextDecoder",
   "TextEncoder",
   "URL",

@@ -1,6 +1,7 @@
 import { AbortController, AbortSignal, DOMException } from "./abort.ts";
 import { structuredClone } from "./clone.ts";
 import type { Host } from "./host.ts";
+import { intlGlobal } from "./intl.ts";
 import { textGlobals } from "./text.ts";
 import { urlGlobals } from "./url.ts";
 
@@ -22,6 +23,7 @@ export function webGlobals(host: Host) {
     AbortController,
     AbortSignal,
     DOMException,
+    Intl: intlGlobal(host),
     crypto,
     structuredClone,
     ...textGlobals(host),
