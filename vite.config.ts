@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { crx } from "@crxjs/vite-plugin";
 import { defineConfig, type Plugin, type UserConfig } from "vite";
 import { manifest } from "./extension/manifest.ts";
@@ -32,6 +33,7 @@ const extension = (): UserConfig => ({
 /** Everything is bundled: start-up is over twice as fast, and set-up can copy the folder as it is. */
 const host = (): UserConfig => ({
   plugins: [bundlePlugin()],
+  resolve: { alias: { "../validation/ajv-provider.js": join(import.meta.dirname, "scripts/without-ajv.ts") } },
   ssr: { noExternal: true },
   build: {
     ssr: true,

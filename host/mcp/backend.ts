@@ -50,10 +50,14 @@ export class Backend {
 
   async #prepare(): Promise<Browser> {
     if (this.#closed) throw new Error("The server is closing.");
-    const { launch } = this.#options;
+    const { launch, dev } = this.#options;
     const home = launch ? (await (this.#launched ??= this.#launch())).home : this.#home;
     const browser = await openBrowser(this.#options, this.#client(), home);
     this.#cleanUps.push(() => browser.close());
+    if (dev) {
+      const { startDev } = await import("../library/dev.ts");
+      this.#cleanUps.push(await startDev(browser, dev, log));
+    }
     return browser;
   }
 
