@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { EngineApi } from "../../shared/api/browser.ts";
-import { CodedError, hasCode, ignore } from "../../shared/api/errors.ts";
+import { CodedError, hasCode, ignore, messageOf } from "../../shared/api/errors.ts";
 import { PROTOCOL, VERSION } from "../../shared/api/product.ts";
 import { type Channel, ChannelClosed, type Dispatch, Peer, unknownMethod } from "../../shared/api/rpc.ts";
 import type { ToolFile } from "../../shared/api/tool-files.ts";
@@ -16,7 +16,7 @@ export interface LinkOptions {
   allTabs?: boolean;
   /** Serves the engine's requests for this process's files, network and memory. */
   machine?: Dispatch;
-  /** Tells when connecting may succeed again. With it the link reconnects by itself; without, at the next call. */
+  /** Tells when connecting may succeed again. With it a dropped link returns by itself; without, at the next call. */
   watch?: (onChange: () => void) => () => void;
   warn?: (message: string) => void;
 }
@@ -75,8 +75,6 @@ export class EngineLink {
   async #greet(): Promise<Peer<EngineApi>> {
     const { name = "xwebmcp", allTabs = false, machine = noMachine } = this.#options;
     if (this.#closed) throw new CodedError("browser_not_connected", "This client has been closed.");
-    // Before connecting, so that a host which comes up during a failed attempt is not missed.
-    this.#stopWatching ??= this.#options.watch?.(() => void this.#reconnect());
     const peer = new Peer<EngineApi>(await this.#connect(), machine);
     const timer = setTimeout(() => peer.close(), HELLO_MS);
     this.#greeting = peer;
@@ -84,7 +82,7 @@ export class EngineLink {
       if (this.#closed) peer.close();
       const hello = { protocol: PROTOCOL, key: this.#key, name: name.slice(0, 200), all_tabs: allTabs };
       this.#noteVersion((await peer.call("hello", hello)).version);
-      if (this.devFiles.length > 0) await peer.call("setDevTools", { files: this.devFiles });
+      if (this.devFiles.length > 0) await this.#restoreDevTools(peer);
       if (peer.closed) throw new ChannelClosed(false);
     } catch (error) {
       peer.close();
@@ -102,6 +100,14 @@ export class EngineLink {
     return peer;
   }
 
+  /** A dev layer that the engine refuses must not cost the connection. */
+  async #restoreDevTools(peer: Peer<EngineApi>): Promise<void> {
+    await peer.call("setDevTools", { files: this.devFiles }).catch((error: unknown) => {
+      if (error instanceof ChannelClosed) throw error;
+      this.#options.warn?.(`warning: the tools of --dev were not applied. ${messageOf(error)}`);
+    });
+  }
+
   #noteVersion(version: string): void {
     if (version === this.#knownVersion) return;
     this.#knownVersion = version;
@@ -115,6 +121,8 @@ export class EngineLink {
     this.#peer = undefined;
     if (this.#closed || !this.#options.watch) return;
     this.#expectedUntil = Date.now() + RETURN_MS;
+    // Only after a drop: a client that connected to whichever profile starts first would be guessing.
+    this.#stopWatching = this.#options.watch(() => void this.#reconnect());
     void this.#reconnect();
   }
 

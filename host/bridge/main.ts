@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { chmodSync } from "node:fs";
 import { createServer } from "node:net";
+import { setFlagsFromString } from "node:v8";
 import { type ExtensionApi, type HostResults, hostRequests } from "../../shared/api/bridge.ts";
 import { ignore } from "../../shared/api/errors.ts";
 import { VERSION } from "../../shared/api/product.ts";
@@ -13,6 +14,9 @@ import { type Address, isRunning, newAddress, readRecords, removeRecord, writeRe
 import { Relay } from "./relay.ts";
 
 // The native host. Chrome starts one for each profile, and closes its stdin when the extension goes.
+
+// A relay keeps nothing, yet under load V8 would grow its young generation to 32 MB and hold on to it.
+setFlagsFromString("--semi-space-growth-factor=1");
 
 const home = currentHome();
 const relay = new Relay((frame) => process.stdout.write(frame));

@@ -6,24 +6,21 @@ import { log, logWarnings, print } from "./output.ts";
 
 const DEFAULT_SEC = 30;
 
-async function saveImage(mimeType: string, base64: string): Promise<string> {
-  const { Scratch } = await import("../machine/scratch.ts");
-  return new Scratch(currentHome()).write(mimeType.replace("image/", ""), Buffer.from(base64, "base64"));
-}
-
 async function show(result: ReplResult): Promise<void> {
+  const { Scratch } = await import("../machine/scratch.ts");
+  const scratch = new Scratch(currentHome());
   const last = result.content.at(-1);
   const screenshot = !result.success && last?.type === "image" ? last : undefined;
   for (const item of result.content) {
     if (item.type === "text") (item.channel === "stderr" ? log : print)(item.text.replace(/\n$/, ""));
-    else if (item !== screenshot) print(`image: ${await saveImage(item.mime_type, item.data_b64)}`);
+    else if (item !== screenshot) print(`image: ${await scratch.writeImage(item)}`);
   }
   if (result.content_truncated) log("The output was cut. Write less.");
   logWarnings(result.warnings);
   if (result.success) return;
   const { error = "The program failed.", stack = "" } = result;
   log(stack.includes(error) ? stack : `${error}\n${stack}`.trimEnd());
-  if (screenshot) log(`screenshot: ${await saveImage(screenshot.mime_type, screenshot.data_b64)}`);
+  if (screenshot) log(`screenshot: ${await scratch.writeImage(screenshot)}`);
   process.exitCode = 1;
 }
 

@@ -44,6 +44,10 @@ export class Scratch {
     return path;
   }
 
+  writeImage({ mime_type, data_b64 }: { mime_type: string; data_b64: string }): Promise<string> {
+    return this.write(/^image\/(\w{1,16})/.exec(mime_type)?.[1] ?? "bin", Buffer.from(data_b64, "base64"));
+  }
+
   /** The copy keeps its name, in a folder of its own. */
   async copy(source: string): Promise<string> {
     const folder = await this.#newPath();

@@ -2,7 +2,7 @@ import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { CodedError, messageOf } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import { cutBytes, cutChars, isRecord } from "../../shared/api/text.ts";
-import type { Reply, ToolContext, ToolRecord } from "./record.ts";
+import { MAX_REPLY_BYTES, type Reply, type ToolContext, type ToolRecord } from "./record.ts";
 
 /** Other programs' clients send these. What a server may reach is set by its flags alone. */
 const IGNORED = new Set(["all_tabs", "allow_user_tabs", "project"]);
@@ -39,6 +39,15 @@ function readArguments({ name, parameters }: ToolRecord, given: unknown): Record
   return args;
 }
 
+/** How many times the object fits in one message: as text, then as `structuredContent`. */
+function copiesThatFit(text: string): number {
+  // A UTF-16 unit takes three bytes at most, in either copy.
+  if (text.length * 6 <= MAX_REPLY_BYTES) return 2;
+  const room = MAX_REPLY_BYTES - Buffer.byteLength(JSON.stringify(text));
+  if (room >= 0) return Buffer.byteLength(text) <= room ? 2 : 1;
+  throw new CodedError("too_large", "The reply is over 10 MiB. Ask for less, with `query`, `brief` or `limit`.");
+}
+
 function toResult({ value, failed, images = [] }: Reply): CallToolResult {
   const json = JSON.stringify(value);
   // Strict JSON parsers refuse half a surrogate pair, and with it the whole message.
@@ -46,7 +55,8 @@ function toResult({ value, failed, images = [] }: Reply): CallToolResult {
   return {
     content: [{ type: "text", text }, ...images.map((image) => ({ type: "image" as const, ...image }))],
     // Some clients show only `structuredContent` when it is there, and would lose the images.
-    ...(images.length === 0 && { structuredContent: text === json ? value : JSON.parse(text) }),
+    ...(copiesThatFit(text) === 2 &&
+      images.length === 0 && { structuredContent: text === json ? value : JSON.parse(text) }),
     ...(failed && { isError: true }),
   };
 }

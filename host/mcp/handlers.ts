@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { browserRequests } from "../../shared/api/browser.ts";
 import { CodedError, messageOf } from "../../shared/api/errors.ts";
-import type { DefinitionListing, ReplItem } from "../../shared/api/shapes.ts";
+import type { DefinitionListing } from "../../shared/api/shapes.ts";
 import { parseOrRefuse } from "../../shared/api/validate.ts";
 import { realLocation } from "../machine/paths.ts";
+import { cellReply } from "./cell-reply.ts";
 import type { ToolContext, ToolRecord } from "./record.ts";
 
 type Handler = ToolRecord["run"];
@@ -57,20 +58,9 @@ export const invokeTool: Handler = async (args, context) => {
   return { value, failed: value.status === "error" };
 };
 
-function withoutBytes(item: ReplItem) {
-  return item.type === "image" ? { index: item.index, type: item.type, mime_type: item.mime_type } : item;
-}
-
 export const repl: Handler = async (args, context) => {
   const request = parse(browserRequests.repl, args.reset === true ? { code: "", ...args } : args);
-  const result = await context.browser.repl(request, context);
-  return {
-    value: { ...result, content: result.content.map(withoutBytes) },
-    failed: !result.success,
-    images: result.content.flatMap((item) =>
-      item.type === "image" ? [{ data: item.data_b64, mimeType: item.mime_type }] : [],
-    ),
-  };
+  return cellReply(await context.browser.repl(request, context), context.home);
 };
 
 /** The library on disk has changed by now, so a browser that cannot be told is a warning and no failure. */

@@ -3,6 +3,9 @@ import type { Browser } from "../../shared/api/browser.ts";
 import type { CallOptions } from "../../shared/api/rpc.ts";
 import type { Home } from "../home.ts";
 
+/** The SDK's client closes the connection at a message of 10 MiB. */
+export const MAX_REPLY_BYTES = 10 * 1024 * 1024 - 64 * 1024;
+
 export interface Parameter {
   type: "string" | "boolean" | "integer" | "number" | "object";
   description?: string;

@@ -119,6 +119,21 @@ describe("calls", () => {
     expect((await mcp.call("invoke_tool", { tool: "shop/none" })).code).toBe("tool_not_found");
   });
 
+  test("replies stay within what the official client can read, and no image is lost", async () => {
+    const mcp = await server();
+    const code = 'for (const letter of "AB") repl.emitImage(letter.repeat(6 * 2 ** 20))';
+    const { content, warnings, raw } = await mcp.must("browser_repl", { code });
+    expect([raw.content.length, content[0].path, warnings[0].code]).toEqual([2, undefined, "too_large"]);
+    expect(readFileSync(content[1].path, "base64") === "B".repeat(6 * 2 ** 20)).toBe(true);
+
+    const list = () => mcp.call("list_custom_tools", { include_source: true });
+    const padded = `/* ${"x".repeat(6_000_000)} */ [${definition("a", "1")}]`;
+    await mcp.install(padded, "one");
+    expect((await list()).raw.structuredContent).toBeUndefined();
+    await mcp.install(padded, "two");
+    expect((await list()).code).toBe("too_large");
+  });
+
   test("run starts fresh and saves images, and no output holds a wrong key", async () => {
     const ran = await cli(["run", "-"], 'repl.write("hi"); repl.emitImage("AAAA")');
     expect(ran.stdout).toMatch(/^hi\nimage: .*scratch.*\.png\n$/);

@@ -17,6 +17,7 @@ function setUp({ up = true, version = VERSION, watching = true } = {}) {
     const peer = new Peer(end, (method, params) => {
       far.calls.push({ method, params });
       if (far.dropOn[0] === method && far.dropOn.shift()) peer.close();
+      if (params.files?.[0] === "bad") throw new CodedError("too_large", "too much");
       return { version, repl_id: "repl-1", tabs: [] };
     });
     far.peer = peer;
@@ -38,6 +39,7 @@ test("it connects at the first call, once for many, and is refused at once while
   const { far, client, sent } = setUp({ up: false });
   expect(far.connects).toBe(0);
   await expect(client.listTabs({})).rejects.toMatchObject({ code: "browser_not_connected" });
+  expect(far.onChange, "it does not take whichever profile comes first").toBeUndefined();
   far.up = true;
   await Promise.all([client.listTabs({}), client.listTabs({})]);
   expect([far.connects, sent("hello").length]).toEqual([2, 1]);
@@ -128,6 +130,13 @@ test("with nothing to watch it reconnects only for a call, and never after close
   await client.close();
   await expect(client.listTabs({})).rejects.toThrow(/closed/);
   expect(far.connects).toBe(2);
+});
+
+test("a dev layer that is refused does not block other calls", async () => {
+  const { far, client } = setUp();
+  await expect(client.setDevTools({ files: ["bad"] })).rejects.toMatchObject({ code: "too_large" });
+  far.dropOn = ["listTabs"];
+  expect(await client.listTabs({})).toMatchObject({ tabs: [] });
 });
 
 test("another version is named, once", async () => {
