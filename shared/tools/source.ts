@@ -34,8 +34,9 @@ function syntaxProblem(message: string): string {
 
 /** The offset of the first token from `from` on that is not a semicolon, or `null` if there is none. */
 function skipSemicolons(source: string, from: number): number | null {
-  // Padding keeps the offsets in the tokenizer's errors right.
-  for (const token of tokenizer(" ".repeat(from) + source.slice(from), SYNTAX)) {
+  // Padding keeps the offsets in the tokenizer's errors right. Megabytes of leading space would overflow its stack.
+  const padding = from > 0 ? ";".padEnd(from) : "";
+  for (const token of tokenizer(padding + source.slice(from), SYNTAX)) {
     if (token.type !== tokTypes.semi) return token.start;
   }
   return null;
