@@ -1,5 +1,6 @@
 import { decodeText } from "../files.ts";
 import type { Home } from "../home.ts";
+import { readAllowed } from "./allowed.ts";
 import { describeFiles, isBroken } from "./describe.ts";
 import { fullName, type Lock, type LockedSource, type LockedTool, urlOf } from "./lock.ts";
 import { type ReadOptions, readSourceContent, type SourceContent } from "./sources/read.ts";
@@ -36,10 +37,12 @@ export interface AddReport {
   restored: string[];
   /** Tools that `install_tool` has its own version of, which stays in use. */
   mended: string[];
+  /** For this source's namespaces, the further sites that the user allowed. */
+  allowed: [namespace: string, sites: string[]][];
 }
 
 /** Separates the files that can be installed from those that cannot. */
-async function sortOut(home: Home, { files }: SourceContent, { onProgress }: ReadOptions) {
+async function sortOut(home: Home, { files }: SourceContent, { onProgress, signal }: ReadOptions) {
   const skipped: Skipped[] = [];
   const skip = (file: string, message: string) => skipped.push({ file, message, kept: [] });
   const readable = files.flatMap(({ content, ...selected }) => {
@@ -49,7 +52,10 @@ async function sortOut(home: Home, { files }: SourceContent, { onProgress }: Rea
   });
   const results = await describeFiles(readable, {
     home,
-    onProgress: (done, total) => onProgress(`Checking tool files: ${done} of ${total}`),
+    onProgress: (done, total) => {
+      signal?.throwIfAborted();
+      onProgress(`Checking tool files: ${done} of ${total}`);
+    },
   });
   const good: DescribedFile[] = [];
   const tools = new Map<string, LockedTool>();
@@ -113,6 +119,9 @@ export async function addSource(home: Home, text: string, options: ReadOptions):
   if (good.length === 0) {
     throw new Error([`No tool file of ${origin.spec} can be installed.`, ...skipped.map((s) => s.message)].join("\n"));
   }
+  const namespaces = new Set(good.map(({ namespace }) => namespace));
+  // A damaged file allows nothing, and `list` reports it.
+  const allowed = [...(await readAllowed(home).catch(() => []))].filter(([namespace]) => namespaces.has(namespace));
   return updateLock(home, (lock) => {
     options.signal?.throwIfAborted();
     const key = sourceKey(origin.url, origin.path);
@@ -134,7 +143,7 @@ export async function addSource(home: Home, text: string, options: ReadOptions):
     lock.sources = previous
       ? lock.sources.map((each) => (each === previous ? source : each))
       : [...lock.sources, source];
-    checkNamespaceSizes(lock, new Set(good.map(({ namespace }) => namespace)));
+    checkNamespaceSizes(lock, namespaces);
     for (const file of good) storeFile(home, file);
     const changes = compare(home, previous, source);
     // A restored file counts, since the lock's change is what tells a running browser.
@@ -142,6 +151,6 @@ export async function addSource(home: Home, text: string, options: ReadOptions):
       source.updated_at = new Date().toISOString();
     }
     const mended = lock.installed.map(fullName).filter((name) => tools.has(name));
-    return { source, previous, changes, skipped, restored, mended };
+    return { source, previous, changes, skipped, restored, mended, allowed };
   });
 }

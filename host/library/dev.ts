@@ -7,7 +7,8 @@ import { DevFiles } from "./dev-files.ts";
 import { fullName } from "./lock.ts";
 import { watchFolders } from "./watch.ts";
 
-const RETRY_MS = 1000;
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 4000;
 
 type Log = (line: string) => void;
 
@@ -66,6 +67,7 @@ export async function startDev(browser: Browser, paths: string[], log: Log): Pro
   const noteBrowser = standingNotes(log);
   let live = { key: "", ids: new Map<string, string>() };
   let retry: NodeJS.Timeout | undefined;
+  let failures = 0;
   let stopped = false;
 
   async function push(): Promise<void> {
@@ -90,11 +92,12 @@ export async function startDev(browser: Browser, paths: string[], log: Log): Pro
     try {
       for (const source of sources) await source.scan();
       await push();
+      failures = 0;
     } catch (error) {
       if (stopped) return;
       const needsEdit = hasCode(error, "too_large", "invalid_tool", "invalid_input");
       noteBrowser([`${needsEdit ? "error" : "waiting"}: ${messageOf(error)}`]);
-      if (!needsEdit) retry = setTimeout(refresh, RETRY_MS);
+      if (!needsEdit) retry = setTimeout(refresh, Math.min(FIRST_RETRY_MS * 2 ** failures++, LAST_RETRY_MS));
     }
   });
 

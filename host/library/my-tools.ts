@@ -3,11 +3,11 @@ import { copyFile, readFile } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { CodedError, messageOf } from "../../shared/api/errors.ts";
 import type { Warning } from "../../shared/api/shapes.ts";
-import { writePrivateFile } from "../files.ts";
+import { nullIfMissing, writePrivateFile } from "../files.ts";
 import type { Home } from "../home.ts";
 import { describeFile } from "./describe.ts";
-import { fullName, groupByFile, type Lock, type LockedTool, readLock } from "./lock.ts";
-import { currentHash, type DescribedFile, readMetadata, storeFile } from "./store.ts";
+import { type FileGroup, fullName, groupByFile, type Lock, type LockedTool, readLock } from "./lock.ts";
+import { currentHash, type DescribedFile, readMetadata, sha256Of, storeFile } from "./store.ts";
 import { checkNamespaceSizes, lockEntries, removeWithEmptyFolders, updateLock } from "./update.ts";
 
 // A tool installed from source text is also a file under `my-tools`, which is the user's to edit.
@@ -68,17 +68,22 @@ export async function discardEditable(home: Home, lock: Lock, gone: LockedTool[]
   }
 }
 
-function editedFiles(home: Home, lock: Lock) {
+interface Edited {
+  group: FileGroup;
+  path: string;
+}
+
+function editedFiles(home: Home, lock: Lock): Edited[] {
   return groupByFile(lock.installed).flatMap((group) => {
     const path = editablePath(home, group[0]);
     const hash = path && currentHash(path);
-    return path && hash && hash !== group[0].sha256 ? [{ group, path, hash }] : [];
+    return path && hash && hash !== group[0].sha256 ? [{ group, path }] : [];
   });
 }
 
-async function adoptEdit(home: Home, lock: Lock, { group, path }: ReturnType<typeof editedFiles>[number]) {
+async function adoptEdit(home: Home, lock: Lock, { group, path }: Edited, bytes: Buffer) {
   const [{ namespace, file, sha256, saved_sha256 }] = group;
-  const described = await describeFile({ namespace, file: path, bytes: await readFile(path) }, home);
+  const described = await describeFile({ namespace, file: path, bytes }, home);
   // A tool of this file that was since replaced or removed stays so.
   const former = readMetadata(home, namespace, sha256)?.map(({ tool }) => tool.name) ?? [];
   const entries = lockEntries(described)
@@ -98,9 +103,11 @@ const refusedEdits = new Map<string, string>();
 export async function adoptEdits(home: Home, lock: Lock): Promise<Warning[]> {
   const warnings: Warning[] = [];
   for (const edited of editedFiles(home, lock)) {
-    const key = edited.path + edited.hash;
+    const bytes = await readFile(edited.path).catch(nullIfMissing);
+    if (!bytes) continue;
+    const key = edited.path + sha256Of(bytes);
     if (!refusedEdits.has(key)) {
-      await adoptEdit(home, lock, edited).catch((error) => refusedEdits.set(key, messageOf(error)));
+      await adoptEdit(home, lock, edited, bytes).catch((error) => refusedEdits.set(key, messageOf(error)));
     }
     const cause = refusedEdits.get(key);
     if (cause === undefined) continue;
@@ -114,5 +121,10 @@ export async function adoptEdits(home: Home, lock: Lock): Promise<Warning[]> {
 export async function readLockWithEdits(home: Home): Promise<{ lock: Lock; warnings: Warning[] }> {
   const lock = await readLock(home);
   if (editedFiles(home, lock).length === 0) return { lock, warnings: [] };
-  return updateLock(home, async (held) => ({ lock: held, warnings: await adoptEdits(home, held) }));
+  try {
+    return await updateLock(home, async (held) => ({ lock: held, warnings: await adoptEdits(home, held) }));
+  } catch (error) {
+    const message = `The edits in ${home.myTools} could not be installed. ${messageOf(error)}`;
+    return { lock, warnings: [{ code: "library_unreadable", message }] };
+  }
 }

@@ -204,6 +204,7 @@ test("allow records a site until it is revoked or its namespace is removed", asy
   expect((await cli(["allow", "shop.example", "co.uk"])).code).toBe(2);
   await must("allow", "shop.example", "pay.example", "--revoke");
   expect((await must("list")).stdout).toContain("allowed\n  shop.example  example.co.uk\n");
+  expect((await must("add", "acme/tools")).stdout).toContain("Tools in shop.example may also touch example.co.uk");
 
   expect((await cli(["remove", "shop.example/nope"])).stderr).toContain("has no source, namespace or tool called");
   expect((await must("remove", "shop.example")).stdout).toContain("Removed 2 tools.");

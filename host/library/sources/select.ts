@@ -53,7 +53,7 @@ export function selectListed(registry: Registry, path: string, warn: (message: s
 
 /** Every tool file under the path, or under `domains/` if there is no path and that folder exists. */
 export function selectPresent({ tree, path, folderName }: Scope): Selected[] {
-  const inToolsFolder = path === "" ? tree.list(TOOLS_FOLDER) : [];
+  const inToolsFolder = path === "" ? tree.list(TOOLS_FOLDER).filter((file) => file !== TOOLS_FOLDER) : [];
   return (inToolsFolder.length > 0 ? inToolsFolder : tree.list(path))
     .filter(isToolFile)
     .map((file) => ({ namespace: namespaceByPlace(file, folderName), file }));
