@@ -44,7 +44,7 @@ export interface FrameApi {
   report(params: Record<string, never>): FrameReport;
   setStubs(params: { stubs: Stub[] }): void;
   runSiteTool(params: { call: string; name: string; input: unknown }): PageOutcome;
-  /** `code` is sent only after `needs_code`. */
+  /** `code` comes with a document's first run of the tool, and after `needs_code`. */
   runPageTool(params: { call: string; id: string; input: unknown; code?: string }): PageOutcome;
 }
 

@@ -82,8 +82,13 @@ export interface Driver {
   targetId(tabId: number): Promise<string>;
   /** Opens `about:blank` in the background, in the agents' group. On return `tabs` holds it. */
   openTab(): Promise<number>;
-  /** Takes a popup into the agents' group where it can, and gives the focus back to the user's tab. */
-  adoptPopup(tabId: number): Promise<void>;
+  /**
+   * Takes a popup into the agents' group where it can, and gives the focus back to the user's tab.
+   * Unless `duringCall`, a popup of the tab that the user was looking at is their own doing, and keeps the focus.
+   */
+  adoptPopup(tabId: number, duringCall: boolean): Promise<void>;
+  /** Brings a tab's entry in `tabs` up to date, where the browser's events can lag. */
+  refreshTab?(tabId: number): Promise<void>;
   /** Starts a navigation without the debugger. */
   navigate(tabId: number, url: string): Promise<void>;
   /** Lets the page's `beforeunload` object; `tabRemoved` tells when the tab is gone. */

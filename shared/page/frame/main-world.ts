@@ -7,7 +7,7 @@ import { hear, listen, tell } from "./worlds.ts";
 /** Gives a `page` tool's `execute`, closed over one call's console and timer. */
 type ToolFactory = (
   console: Console,
-  setTimeout: (handler: TimerHandler, ms?: number, ...rest: unknown[]) => number,
+  setTimeout: (handler: () => void, ms?: number, ...rest: unknown[]) => number,
 ) => (input: unknown, context: { signal: AbortSignal }) => unknown;
 
 const COMPILED: CompiledEvent = "xwebmcp:compiled";
@@ -56,7 +56,7 @@ function servePageTools(signal: AbortSignal): void {
   hear(
     "run",
     ({ call, id, input, code }) => {
-      const reply = (outcome: PageOutcome) => void tell("ran", { call, outcome });
+      const reply = (outcome: PageOutcome) => tell("ran", { call, outcome });
       try {
         if (code) factories.set(id, globalEval(code) as ToolFactory);
       } catch (error) {

@@ -1,0 +1,25 @@
+import { attention } from "../../shared/engine/control.ts";
+import type { Services } from "../../shared/engine/services.ts";
+import { throttled } from "./throttle.ts";
+
+function badgeFor({ paused, waiting, running }: ReturnType<typeof attention>) {
+  if (paused) return { text: "off", color: "#b3261e", title: "xwebmcp: agents are stopped" };
+  if (waiting > 0)
+    return { text: String(Math.min(waiting, 99)), color: "#b45309", title: `xwebmcp: ${waiting} waiting for you` };
+  if (running) return { text: "•••", color: "#5b4bdb", title: "xwebmcp: an agent is working" };
+  return { text: "", color: "#5b4bdb", title: "xwebmcp" };
+}
+
+export function showBadge(services: Services): void {
+  let shown: string | undefined;
+  const update = () => {
+    const { text, color, title } = badgeFor(attention(services));
+    if (title === shown) return;
+    shown = title;
+    void chrome.action.setBadgeBackgroundColor({ color });
+    void chrome.action.setBadgeText({ text });
+    void chrome.action.setTitle({ title });
+  };
+  services.changes.on(throttled(100, update));
+  update();
+}

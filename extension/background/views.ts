@@ -1,0 +1,27 @@
+import { CONTROL_PORT, type ControlViewApi } from "../../shared/api/control.ts";
+import { VERSION } from "../../shared/api/product.ts";
+import { Peer } from "../../shared/api/rpc.ts";
+import { controlDispatch, controlState } from "../../shared/engine/control.ts";
+import type { Engine } from "../../shared/engine/engine.ts";
+import { portChannel } from "../port-channel.ts";
+import type { Bridge } from "./bridge.ts";
+import { throttled } from "./throttle.ts";
+
+const UPDATE_MS = 50;
+
+/** Serves the popup, the side panel and the first-run page. A content script has its page's origin, so it is refused. */
+export function serveViews(started: Promise<{ engine: Engine; bridge: Bridge }>): void {
+  chrome.runtime.onConnect.addListener((port) => {
+    if (port.name !== CONTROL_PORT) return;
+    if (port.sender?.origin !== location.origin) return port.disconnect();
+    const view = new Peer<ControlViewApi>(portChannel(port), async (...request) =>
+      controlDispatch((await started).engine.services)(...request),
+    );
+    void started.then(({ engine: { services }, bridge }) => {
+      if (view.closed) return;
+      const update = () => view.notify("state", { ...controlState(services), version: VERSION, bridge: bridge.status });
+      view.onClose = services.changes.on(throttled(UPDATE_MS, update));
+      update();
+    });
+  });
+}

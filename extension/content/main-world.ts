@@ -1,0 +1,3 @@
+import { startMainWorld } from "../../shared/page/frame/main-world.ts";
+
+startMainWorld();

@@ -1,0 +1,91 @@
+import { LIMITS } from "../../api/limits.ts";
+import type { Diagnostics, Invocation, ThrownError } from "../../api/shapes.ts";
+import { cutBytes } from "../../api/text.ts";
+import { originOf } from "../../policy/sites.ts";
+import type { Services } from "../services.ts";
+import type { Call, Ending } from "./call.ts";
+import { redactor } from "./redact.ts";
+
+export const cutErrorText = (text: string) => cutBytes(text, LIMITS.errorTextBytes);
+
+function mapError({ name, message, stack }: ThrownError, change: (text: string) => string): ThrownError {
+  return { name: change(name), message: change(message), stack: change(stack) };
+}
+
+/** One call's entry in the log, from its start to its ending. */
+export class CallRecord {
+  readonly #services: Services;
+  readonly #call: Call;
+  readonly #input: unknown;
+  readonly #startedAt = new Date();
+
+  /** `input` is only for taking it out of what is recorded. */
+  constructor(
+    services: Services,
+    call: Call,
+    what: { tool: string; definitionId?: string; address: string },
+    input?: unknown,
+  ) {
+    this.#services = services;
+    this.#call = call;
+    this.#input = input;
+    services.log.add({
+      clientKey: call.client?.key ?? null,
+      clientName: call.client?.name ?? "The page",
+      site: originOf(what.address),
+      invocation: {
+        invocation_id: call.id,
+        definition_id: what.definitionId,
+        tool: what.tool,
+        origin: call.client ? "bridge" : "page",
+        status: "running",
+        started_at: this.#startedAt.toISOString(),
+        finished_at: null,
+        duration_ms: null,
+        tab_id: call.tabId ?? 0,
+        delivered: false,
+        diagnostics: null,
+      },
+    });
+  }
+
+  /** Gives the diagnostics whole; the log gets them without the input. */
+  finish(ending: Ending, tabUrl: string, delivered: boolean): Diagnostics {
+    const { id, tabId = 0, trace } = this.#call;
+    const finishedAt = new Date();
+    const timing = {
+      started_at: this.#startedAt.toISOString(),
+      finished_at: finishedAt.toISOString(),
+      duration_ms: finishedAt.getTime() - this.#startedAt.getTime(),
+    };
+    const thrown =
+      ending.thrown ?? (ending.text === undefined ? null : { name: "Error", message: ending.text, stack: "" });
+    const whole = {
+      error: thrown && mapError(thrown, cutErrorText),
+      console: trace.console,
+      steps: trace.steps(),
+      timing,
+      tab_id: tabId,
+      tab_url: tabUrl,
+    };
+    const redact = redactor(this.#input);
+    const keep = (text: string) => cutErrorText(redact(text));
+    const changes: Partial<Invocation> = {
+      ...timing,
+      status: ending.code === "outcome_unknown" ? "outcome_unknown" : ending.status,
+      tab_id: tabId,
+      error_text: ending.text && keep(ending.text),
+      delivered,
+      output: ending.output,
+      diagnostics: {
+        ...whole,
+        error: thrown && mapError(thrown, keep),
+        console: trace.console.map((entry) => ({ ...entry, text: redact(entry.text) })),
+        tab_url: redact(tabUrl),
+      },
+    };
+    // A cell can start nowhere, so its site is where it ended.
+    this.#services.log.update(id, changes, this.#input === undefined ? originOf(tabUrl) : undefined);
+    return whole;
+  }
+}

@@ -1,0 +1,152 @@
+import { CodedError, messageOf } from "../api/errors.ts";
+import type { LibraryFeed, LibrarySnapshot } from "../api/library-feed.ts";
+import type { Definition, Warning } from "../api/shapes.ts";
+import { LAYERS, type ToolEntry, type ToolFile } from "../api/tool-files.ts";
+import { siteOfPattern } from "../tools/domains.ts";
+import { matchesUrl, originsOf, parsePattern, type UrlPattern } from "../tools/patterns.ts";
+import type { Client } from "./client.ts";
+import type { Repl } from "./repl/repl.ts";
+import { Emitter } from "./waiting.ts";
+
+const CACHED_SOURCES = 32;
+
+export class CustomTool {
+  readonly entry: ToolEntry;
+  readonly file: ToolFile;
+  /** The REPL that added it, whose client alone can see it. */
+  readonly repl: Repl | undefined;
+  readonly patterns: UrlPattern[];
+  /** `namespace/name` */
+  readonly fullName: string;
+  #sites: string[] | undefined;
+
+  constructor(entry: ToolEntry, file: ToolFile, repl?: Repl) {
+    this.entry = entry;
+    this.file = file;
+    this.repl = repl;
+    this.patterns = entry.match.url_patterns.map(parsePattern);
+    this.fullName = `${file.namespace}/${entry.tool.name}`;
+  }
+
+  /** The registrable domains of its patterns. */
+  get sites(): string[] {
+    return (this.#sites ??= [...new Set(this.patterns.map(siteOfPattern))]);
+  }
+
+  get definition(): Definition {
+    const { id, kind, match, tool, status, notes } = this.entry;
+    return { id, namespace: this.file.namespace, kind, match, tool, status, notes };
+  }
+
+  matches(url: URL | null): boolean {
+    return url !== null && this.patterns.some((pattern) => matchesUrl(pattern, url));
+  }
+}
+
+function toolsOf(files: ToolFile[]): CustomTool[] {
+  return files.flatMap((file) => file.tools.map((entry) => new CustomTool(entry, file)));
+}
+
+/** The custom tools of every layer, and which of them wins each name. */
+export class Catalog {
+  readonly changed = new Emitter();
+  warnings: Warning[] = [];
+  feed: LibraryFeed | undefined;
+  #library: CustomTool[] = [];
+  readonly #dev = new Map<Client, CustomTool[]>();
+  readonly #repls = new Map<Repl, CustomTool[]>();
+  #byName = new Map<string, CustomTool>();
+  #byHost = new Map<string, CustomTool[]>();
+  #origins: string[] = [];
+  readonly #sources = new Map<string, string>();
+
+  /** The Chrome match patterns that the lasting and `dev` tools need. */
+  get origins(): readonly string[] {
+    return this.#origins;
+  }
+
+  setLibrary({ files, warnings }: LibrarySnapshot): void {
+    this.#library = toolsOf(files);
+    this.warnings = warnings;
+    this.#index();
+  }
+
+  setDev(client: Client, files: ToolFile[]): void {
+    if (files.length > 0) this.#dev.set(client, toolsOf(files.map((file) => ({ ...file, layer: "dev" }))));
+    else if (!this.#dev.delete(client)) return;
+    this.#index();
+  }
+
+  setReplTools(repl: Repl, tools: CustomTool[]): void {
+    if (tools.length > 0) this.#repls.set(repl, tools);
+    else if (!this.#repls.delete(repl)) return;
+    this.changed.emit();
+  }
+
+  /** For `null`, which stands for pages and the user, every REPL's tools are included. */
+  all(client: Client | null): CustomTool[] {
+    return this.#withReplTools(client, [...this.#byName.values()], () => true);
+  }
+
+  named(client: Client, fullName: string): CustomTool | undefined {
+    return this.#replTools(client).findLast((tool) => tool.fullName === fullName) ?? this.#byName.get(fullName);
+  }
+
+  matching(client: Client | null, url: URL | null): CustomTool[] {
+    if (!url) return [];
+    const labels = url.hostname.split(".");
+    const hosts = ["*", ...labels.map((_, index) => labels.slice(index).join("."))];
+    const candidates = new Set(hosts.flatMap((host) => this.#byHost.get(host) ?? []));
+    const matches = (tool: CustomTool) => tool.matches(url);
+    return this.#withReplTools(client, [...candidates].filter(matches), matches);
+  }
+
+  async sourceOf({ file }: CustomTool): Promise<string> {
+    const source = file.source ?? this.#sources.get(file.hash) ?? (await this.#read(file));
+    if (file.source !== undefined) return source;
+    this.#sources.delete(file.hash);
+    this.#sources.set(file.hash, source);
+    for (const hash of this.#sources.keys()) if (this.#sources.size > CACHED_SOURCES) this.#sources.delete(hash);
+    return source;
+  }
+
+  async #read({ file, hash }: ToolFile): Promise<string> {
+    if (!this.feed)
+      throw new CodedError("browser_not_connected", "The native host is not running. Run `xwebmcp status`.");
+    try {
+      return (await this.feed.readSource({ hash })).source;
+    } catch (error) {
+      throw new CodedError("invalid_tool", `${file} could not be read. ${messageOf(error)}`);
+    }
+  }
+
+  #replTools(client: Client | null): CustomTool[] {
+    return [...this.#repls].flatMap(([repl, tools]) => (client === null || repl.client === client ? tools : []));
+  }
+
+  #withReplTools(client: Client | null, lasting: CustomTool[], wanted: (tool: CustomTool) => boolean): CustomTool[] {
+    const own = new Map(this.#replTools(client).map((tool) => [tool.fullName, tool]));
+    if (own.size === 0) return lasting;
+    return [...[...own.values()].filter(wanted), ...lasting.filter((tool) => !own.has(tool.fullName))];
+  }
+
+  #index(): void {
+    const layer = (tool: CustomTool) => LAYERS.indexOf(tool.file.layer);
+    const byLayer = [...[...this.#dev.values()].reverse().flat(), ...this.#library].sort((a, b) => layer(a) - layer(b));
+    this.#byName = new Map();
+    this.#byHost = new Map();
+    const origins = new Set<string>();
+    for (const tool of byLayer) {
+      if (this.#byName.has(tool.fullName)) continue;
+      this.#byName.set(tool.fullName, tool);
+      for (const pattern of tool.patterns) {
+        const sameHost = this.#byHost.get(pattern.host) ?? [];
+        sameHost.push(tool);
+        this.#byHost.set(pattern.host, sameHost);
+        for (const origin of originsOf(pattern)) origins.add(origin);
+      }
+    }
+    this.#origins = [...origins];
+    this.changed.emit();
+  }
+}

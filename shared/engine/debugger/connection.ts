@@ -1,0 +1,142 @@
+import type { Protocol } from "devtools-protocol";
+import { CodedError, ignore } from "../../api/errors.ts";
+import { CdpFailure, type CdpLink } from "../ports.ts";
+import { type EventHandlers, handleEvent, PageModel, ROOT } from "./page-model.ts";
+import { type RawEvent, RequestLedger } from "./request-ledger.ts";
+
+const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: "iframe" }] };
+/** Never acknowledged, so it costs nothing; it only keeps a background tab painting at full rate. */
+const IDLE_SCREENCAST = { format: "jpeg", quality: 1, maxWidth: 8, maxHeight: 8 };
+
+export interface ConnectionEvents {
+  changed(): void;
+  event(event: RawEvent): void;
+  crashed(): void;
+}
+
+export function debuggerLost(): CodedError {
+  return new CodedError(
+    "debugger_unavailable",
+    "The debugger was detached from the tab, so a command that was under way may or may not have run. " +
+      "Another extension's frame, such as a password manager's menu, is the usual cause.",
+  );
+}
+
+/** One attachment to a tab, from attach to detach, with all that its events have told. */
+export class Connection {
+  readonly page: PageModel;
+  readonly requests: RequestLedger;
+  closed = false;
+  readonly #link: CdpLink;
+  readonly #events: ConnectionEvents;
+  readonly #ready = new Set<string>();
+  readonly #starting = new Set<string>();
+  readonly #pending = new Set<(error: Error) => void>();
+
+  readonly #handlers: EventHandlers = {
+    "Target.attachedToTarget": ({ sessionId, targetInfo }) => {
+      if (targetInfo.type === "iframe") this.#setUp(sessionId);
+    },
+    "Target.detachedFromTarget": ({ sessionId }) => {
+      this.#ready.delete(sessionId);
+      this.#starting.delete(sessionId);
+      this.page.removeSession(sessionId);
+    },
+    "Page.frameNavigated": ({ type }, session) => {
+      // A restored page's frames are not announced again.
+      if (type === "BackForwardCacheRestore") this.#readFrames(session).catch(ignore);
+    },
+    "Inspector.targetCrashed": (_, session) => {
+      if (session === ROOT) this.#events.crashed();
+    },
+  };
+
+  constructor(link: CdpLink, events: ConnectionEvents) {
+    this.#link = link;
+    this.#events = events;
+    this.page = new PageModel(() => events.changed());
+    this.requests = new RequestLedger(this.page);
+    link.onEvent = (method, params, session = ROOT) => this.#receive({ method, params, session });
+    this.#setUp(ROOT);
+  }
+
+  /** Whether the session's frames and contexts are known. A page that hangs never gets there. */
+  ready(session = ROOT): boolean {
+    return this.#ready.has(session);
+  }
+
+  /** No frame is still being attached to. */
+  get complete(): boolean {
+    return this.#starting.size === 0;
+  }
+
+  send<Reply = unknown>(method: string, params: object = {}, session = ROOT): Promise<Reply> {
+    if (this.closed) return Promise.reject(debuggerLost());
+    return new Promise<Reply>((resolve, reject) => {
+      this.#pending.add(reject);
+      this.#link.send(method, params, session || undefined).then(
+        (reply) => {
+          this.#pending.delete(reject);
+          resolve(reply as Reply);
+        },
+        (error: unknown) => {
+          this.#pending.delete(reject);
+          reject(error instanceof CdpFailure ? error : debuggerLost());
+        },
+      );
+    });
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    this.#link.onEvent = undefined;
+    this.#link.onDetach = undefined;
+    for (const reject of this.#pending) reject(debuggerLost());
+    await this.#link.detach().catch(ignore);
+  }
+
+  /** Sent without waiting for each other, since Chrome keeps their order. */
+  #setUp(session: string): void {
+    const send = (method: string, params?: object) => this.send(method, params, session).catch(ignore);
+    this.page.addSession(session);
+    this.#starting.add(session);
+    void send("Page.enable");
+    const known = [this.#readFrames(session), send("Runtime.enable"), send("Target.setAutoAttach", AUTO_ATTACH)];
+    void send("DOM.enable");
+    void send("Network.enable");
+    void send("Emulation.setFocusEmulationEnabled", { enabled: true });
+    if (session === ROOT) {
+      void send("Inspector.enable");
+      void send("Page.startScreencast", IDLE_SCREENCAST);
+      known.push(this.#readReadyState().catch(ignore));
+    }
+    void Promise.all(known)
+      .then(() => this.#starting.has(session) && this.#ready.add(session), ignore)
+      .then(() => {
+        this.#starting.delete(session);
+        this.#events.changed();
+      });
+  }
+
+  async #readFrames(session: string): Promise<void> {
+    const { frameTree } = await this.send<Protocol.Page.GetFrameTreeResponse>("Page.getFrameTree", {}, session);
+    this.page.setFrameTree(frameTree, session);
+    this.#events.changed();
+  }
+
+  async #readReadyState(): Promise<void> {
+    const expression = "document.readyState";
+    const { result } = await this.send<Protocol.Runtime.EvaluateResponse>("Runtime.evaluate", { expression });
+    const state: unknown = result.value;
+    if (state === "interactive" || state === "complete") this.page.readyState = state;
+  }
+
+  #receive(event: RawEvent): void {
+    const { method, params, session } = event;
+    const heard = [this.page.handlers, this.requests.handlers, this.#handlers].filter((handlers) =>
+      handleEvent(handlers, method, params, session),
+    );
+    for (const released of this.requests.release(event)) this.#events.event(released);
+    if (heard.length > 0) this.#events.changed();
+  }
+}
