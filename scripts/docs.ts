@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { PROMPTS } from "../host/mcp/prompts.ts";
 import type { Effect, ToolRecord } from "../host/mcp/record.ts";
 import { TOOLS } from "../host/mcp/tools.ts";
+import { type HelperEntry, HELPERS, REPL_API } from "../shared/helpers/table.ts";
 
 // `npm run docs` rewrites the marked part of each page below. A test fails while one is stale.
 
@@ -45,7 +46,18 @@ function mcpReference(): string {
   );
 }
 
+function helperTable(entries: HelperEntry[]): string {
+  const rows = entries.map((entry) => [`\`${entry.signature}\`${entry.oursOnly ? " †" : ""}`, entry.description]);
+  return table(["call", "what it does"], rows);
+}
+
+function helperReference(): string {
+  const note = "† Only in xwebmcp: code that uses it does not run on Kernel.";
+  return [helperTable(HELPERS), note, "## In cells only", helperTable(REPL_API)].join("\n\n");
+}
+
 const GENERATED: Record<string, () => string> = {
+  "docs/helpers.md": helperReference,
   "docs/mcp.md": mcpReference,
 };
 
