@@ -38,13 +38,13 @@ describe("js", () => {
         [NaN, -0, 1n, undefined, undefined].every((each, index) => Object.is(each, alone[index])),
         await js(({ a }) => typeof a, { arg: { a: undefined } }),
         await js("{ a: 1 } // An object, not a block."),
-        await js({ method: async () => new Proxy({ a: [1] }, {}) }.method),
+        await js(async () => new Proxy({ a: [1] }, {})),
         await js(
-          {
+          Object.values({
             async method() {
               return "method";
             },
-          }.method,
+          })[0],
         ),
       ];
     });
