@@ -81,7 +81,7 @@ export async function load(
   if (connection) {
     const { page } = connection;
     await until(tab.changes, () => connection.ready() || connection.closed, { ms: ANSWER_MS, signal: call.signal });
-    let answered = false;
+    let answered = false as boolean;
     const reply = connection.send<Protocol.Page.NavigateResponse>("Page.navigate", { url }).finally(() => {
       answered = true;
       tab.changes.emit();
@@ -92,7 +92,7 @@ export async function load(
     const dialog = objection();
     if (dialog && !answered) throw call.refuse(dialogRefusal(services.access.rights, dialog));
     const lost = (error: unknown) => (hasCode(error, "debugger_unavailable") ? undefined : Promise.reject(error));
-    const errorText = answered && (await reply.catch(lost))?.errorText;
+    const errorText = answered ? (await reply.catch(lost))?.errorText : undefined;
     if (errorText) call.trace.warn("navigation_failed", `${originOf(url)} did not load: ${errorText}.`);
   } else await services.driver.navigate(tabId, url);
   await settle(services, call, tabId, milestone, TIMING.loadMs - (Date.now() - started));

@@ -14,6 +14,7 @@ const COMPILED: CompiledEvent = "xwebmcp:compiled";
 const CAPTURED_LEVELS = ["log", "info", "debug", "warn", "error", "trace"] as const;
 /** A timer this short, left behind by a tool, is taken for the navigation that follows its result. */
 const LINGER_LIMIT_MS = 300;
+// oxlint-disable-next-line no-eval -- compiling a tool in its page is the purpose
 const globalEval: (code: string) => unknown = globalThis.eval;
 
 function consoleFor(call: string): Console {
