@@ -23,6 +23,8 @@ export function homeAt(root: string, run = join(root, "run")) {
     memory: join(root, "memory.json"),
     /** What was last attached to each Kernel browser. */
     kernel: join(root, "kernel.json"),
+    /** Which tabs of `--cdp` browsers xwebmcp opened. */
+    remoteTabs: join(root, "remote-tabs.json"),
     scratch: join(root, "scratch"),
     /** One record, and where it fits one socket, for each connected profile. */
     run,

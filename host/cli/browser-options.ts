@@ -60,6 +60,10 @@ export async function openBrowser(
   ]);
   const machine = createMachine({ home, allowedFolders: options.allowDir ?? [], roots: client.roots });
   const settings = { name: client.name, allTabs: client.allTabs, machine, warn: log };
+  if (options.cdp !== undefined) {
+    const { CdpBrowser } = await import("../remote/cdp/cdp-browser.ts");
+    return new CdpBrowser(options.cdp, home, settings);
+  }
   return new EngineClient(profileConnector(home, options.profile), {
     ...settings,
     watch: (onChange) => watchProfiles(home, onChange),

@@ -7,7 +7,7 @@ const MOST_REDIRECTS = 10;
 const CREDENTIAL_HEADERS = /^(authorization|cookie|proxy-authorization)$/i;
 
 function webUrl(address: string, base?: URL): URL {
-  const url = URL.canParse(address, base) ? parseWebUrl(new URL(address, base).href) : null;
+  const url = URL.canParse(address, base?.href) ? parseWebUrl(new URL(address, base).href) : null;
   if (url) return url;
   throw new CodedError("command_not_allowed", "httpGet can only fetch a full http:// or https:// address.");
 }

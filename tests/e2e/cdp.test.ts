@@ -1,0 +1,286 @@
+import { createHash, randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { type Harness, type Mcp, startHarness, TestBrowser, until } from "../support/harness.ts";
+import { type RelayOptions, startRelay } from "../support/relay.ts";
+import { SHOP_ROUTES, shopTool } from "../support/shop.ts";
+
+let h: Harness;
+let direct: string[];
+let firstTab: string;
+
+const pages = async () => (await h.browser.cdp.targets()).filter(({ type }) => type === "page");
+
+beforeAll(async () => {
+  h = await startHarness({ routes: { ...SHOP_ROUTES }, extension: false });
+  direct = ["--cdp", h.browser.chromium.url];
+  firstTab = (await until(async () => (await pages())[0])).targetId;
+  const mcp = await h.mcp(direct);
+  for (const source of [
+    shopTool(h.site, "page", "title", "() => document.title"),
+    shopTool(h.site, "cdp", "read", "async ({ url }) => { await gotoUrl(url); return js('document.title'); }"),
+    shopTool(h.site, "cdp", "slow", `() => js("fetch('/commit', { method: 'POST' })")`),
+  ]) {
+    await mcp.must("install_tool", { namespace: "shop", source });
+  }
+  await mcp.close();
+});
+afterEach(async () => {
+  for (const { targetId } of await pages()) if (targetId !== firstTab) await h.browser.page(targetId).close();
+});
+afterAll(() => h?.close());
+
+async function connect(args = direct) {
+  const mcp = await h.mcp(args);
+  onTestFinished(() => mcp.close());
+  return mcp;
+}
+
+async function relayed(options?: RelayOptions) {
+  const relay = await startRelay(h.browser.chromium.url, options);
+  onTestFinished(() => relay.close());
+  return relay;
+}
+
+async function cell(mcp: Mcp, code: string) {
+  const result = await mcp.call("browser_repl", { code });
+  expect(result.error).toBeUndefined();
+  return result.content.map(({ text }) => text);
+}
+
+const toolNames = async (mcp: Mcp) => (await mcp.must("list_tools")).tools.map(({ tool }) => tool.name).sort();
+const SHOP_TOOLS = ["add", "commit", "fail", "in_far_frame", "in_near_frame", "read", "slow", "title"];
+const stubsIn = (targetId: string) =>
+  h.browser
+    .page(targetId)
+    .evaluate(
+      async () => (await document.modelContext.getTools()).filter(({ name }) => name.startsWith("custom.")).length,
+    );
+
+describe("the address", () => {
+  test("Chrome's own http address is asked for its WebSocket", async () => {
+    const { code, stdout } = await h.cli(["attach", "--cdp", `http://${new URL(h.browser.chromium.url).host}`]);
+    expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining("shop/title") });
+  });
+
+  test("discovery keeps the query, and stays on the given host", async () => {
+    const relay = await relayed({ token: "hunter2" });
+    expect((await h.cli(["tools", "--cdp", `${relay.httpUrl}&launch=%7B%7D`])).code).toBe(0);
+    expect(relay.requests).toEqual([
+      "/json/version?token=hunter2&launch=%7B%7D",
+      "/devtools/browser/relay?token=hunter2&launch=%7B%7D",
+    ]);
+  });
+
+  test("each wrong one gets its own message, without the token", async () => {
+    const relay = await relayed({ token: "right" });
+    const gone = await startRelay(h.browser.chromium.url);
+    await gone.close();
+    const chrome = new URL(h.browser.chromium.url).host;
+    h.site.routes["/json/version"] = "<h1>Not a browser</h1>";
+    const cases = [
+      [relay.url.replace("right", "hunter2"), "HTTP 401. Check the token"],
+      [relay.httpUrl.replace("right", "hunter2"), "HTTP 401. Check the token"],
+      [`${gone.url}hunter2?token=hunter2`, "ECONNREFUSED"],
+      [gone.httpUrl.replace("//", "//me:hunter2@"), "ECONNREFUSED"],
+      [`ws://${chrome}/devtools/browser/hunter2`, "give http://"],
+      [`ws://${chrome}/devtools/page/hunter2`, "not of one page"],
+      [`http://127.0.0.1:${h.site.port}/?token=hunter2`, "not as a browser"],
+      ["127.0.0.1/?token=hunter2", "ws://, wss://"],
+    ];
+    for (const [address, words] of cases) {
+      const { code, stdout, stderr } = await h.cli(["tools", "--cdp", address]);
+      expect(stderr).toContain(words);
+      expect(stdout + stderr).not.toContain("hunter2");
+      expect(code).not.toBe(0);
+    }
+  });
+});
+
+describe("a dropped connection", () => {
+  test("gives outcome_unknown and sends nothing twice; the next call reconnects to the same tab", async () => {
+    const relay = await relayed();
+    const mcp = await connect(["--cdp", relay.url]);
+    const { tab_id, tools } = await mcp.must("open_tab", { url: h.site.url("/") });
+    const { tool_ref } = tools.find(({ tool }) => tool.name === "add");
+
+    for (const [index, tool] of ["commit", "shop/slow"].entries()) {
+      const call = mcp.call("invoke_tool", { tool, tab_id });
+      await until(() => h.site.count("POST /commit") > index);
+      relay.drop();
+      expect(await call).toMatchObject({ status: "error", code: "outcome_unknown" });
+    }
+    relay.up = false;
+    expect(await mcp.call("invoke_tool", { tool: "shop/title" })).toMatchObject({ code: "browser_not_connected" });
+    relay.up = true;
+
+    expect(await mcp.must("invoke_tool", { tool: "shop/title" })).toMatchObject({ output: "Shop", tab_id });
+    expect(await mcp.call("invoke_tool", { tool_ref })).toMatchObject({ code: "tool_not_found" });
+    expect(await toolNames(mcp)).toEqual(SHOP_TOOLS);
+    expect(h.site.count("POST /commit")).toBe(2);
+  });
+
+  test("leaves the page's stubs working once it is back", async () => {
+    const relay = await relayed();
+    const mcp = await connect(["--cdp", relay.url]);
+    const { target_id } = await mcp.must("open_tab", { url: h.site.url("/about") });
+    relay.drop();
+    await until(async () => (await mcp.must("list_tabs")).tabs.length === 1);
+    const callStub = async () => {
+      const stub = (await document.modelContext.getTools()).find(({ name }) => name.endsWith(".title"));
+      return document.modelContext.executeTool(stub, {}, { signal: AbortSignal.timeout(3000) });
+    };
+    expect(await until(() => h.browser.page(target_id).evaluate(callStub))).toBe("About");
+  });
+});
+
+describe("whose tabs", () => {
+  test("a tab that `run` left is reused by `invoke`, and the user's own is never touched", async () => {
+    const usersTab = await h.browser.openTab(h.site.url("/strict"));
+    const relay = await relayed();
+    const viaRelay = ["--cdp", relay.url];
+    await h.cli(["attach", ...viaRelay]);
+    expect(relay.methods).not.toContain("Target.attachToTarget");
+
+    const input = `await gotoUrl("${h.site.url("/about")}"); await waitForLoad(); await js("document.title = 'Left by run'");`;
+    expect(await h.cli(["run", "-", ...viaRelay], { input })).toMatchObject({ code: 0 });
+    for (let times = 0; times < 2; times++) {
+      expect((await h.cli(["invoke", "shop/title", ...direct])).json().output).toBe("Left by run");
+    }
+    expect(await pages()).toHaveLength(3);
+    expect(await usersTab.evaluate("document.visibilityState")).toBe("visible");
+    const left = (await pages()).find(({ url }) => url.endsWith("/about"));
+    expect(await stubsIn(left.targetId)).toBe(0);
+  });
+
+  test("two running servers keep their own, and neither lists the other's stubs", async () => {
+    const first = await connect();
+    const { target_id } = await first.must("open_tab", { url: h.site.url("/") });
+    await until(async () => (await stubsIn(target_id)) === 3);
+    const second = await connect();
+    expect((await second.must("list_tabs")).tabs).toEqual([]);
+    const onlooker = await connect([...direct, "--all-tabs"]);
+    expect(await toolNames(onlooker)).toEqual(SHOP_TOOLS);
+    expect(await toolNames(first)).toEqual(SHOP_TOOLS);
+  });
+
+  test("--all-tabs reaches documents that were there first, also back from the cache, beside a hung one", async () => {
+    const usersTab = await h.browser.openTab(h.site.url("/"));
+    await usersTab.evaluate("window.cached = true");
+    await usersTab.goto(h.site.url("/about"));
+    const hung = await h.browser.openTab(h.site.url("/about", "c"), { background: true });
+    await hung.evaluate("void setTimeout(() => { for (;;) {} })");
+    const mcp = await connect([...direct, "--all-tabs"]);
+    const sees = (names: string[]) => expect.poll(() => toolNames(mcp), { timeout: 30_000 }).toEqual(names);
+    await sees(["about", "read", "slow", "title"]);
+    await hung.close();
+
+    await usersTab.evaluate("history.back()");
+    await sees(SHOP_TOOLS);
+    expect(await usersTab.evaluate("window.cached")).toBe(true);
+    await usersTab.evaluate("history.forward()");
+    await sees(["about", "read", "slow", "title"]);
+    await usersTab.evaluate("history.back()");
+    await sees(SHOP_TOOLS);
+    const { tab_id } = (await mcp.must("list_tabs")).tabs.find(({ title }) => title === "Shop");
+    expect((await mcp.must("invoke_tool", { tool: "in_far_frame", tab_id })).output).toBe("b.localhost");
+    expect((await mcp.must("invoke_tool", { tool: "shop/title" })).tab_id).not.toBe(tab_id);
+  });
+
+  test("a popup joins its opener's server", async () => {
+    const mcp = await connect();
+    await mcp.must("open_tab", { url: h.site.url("/") });
+    await cell(mcp, 'await click("#popup")');
+    await until(async () => (await toolNames(mcp)).includes("about"));
+    expect((await mcp.must("list_tabs")).tabs).toMatchObject([
+      { title: "Shop", owned: true },
+      { title: "About", owned: true },
+    ]);
+  });
+});
+
+describe("tool code", () => {
+  test("is held to its own site until it is allowed another, and the library is followed", async () => {
+    const mcp = await connect();
+    const readOtherSite = () =>
+      mcp.call("invoke_tool", {
+        tool: "shop/read",
+        url: h.site.url("/strict"),
+        input: { url: h.site.url("/about", "b") },
+      });
+    expect(await readOtherSite()).toMatchObject({ status: "error", code: "site_not_allowed" });
+    expect((await h.cli(["allow", "shop", "b.localhost"])).code).toBe(0);
+    await until(async () => (await readOtherSite()).status === "completed");
+  });
+
+  test("sees neither the world of our frame scripts nor its binding, and a page's workers still start", async () => {
+    const mcp = await connect();
+    const [worlds, inNamedWorld, inPage, fromWorker] = await cell(
+      mcp,
+      `await gotoUrl("${h.site.url("/about")}"); await waitForLoad();
+      const created = (await drainEvents()).filter(({ method }) => method === "Runtime.executionContextCreated");
+      repl.write([...new Set(created.map(({ params }) => params.context.auxData.type))].join());
+      const ours = "Object.getOwnPropertyNames(globalThis).filter((name) => name.startsWith('xwebmcp')).length";
+      const frameId = (await cdp("Page.getFrameTree")).frameTree.frame.id;
+      const world = await cdp("Page.createIsolatedWorld", { frameId, worldName: "xwebmcp frame script" });
+      repl.write((await cdp("Runtime.evaluate", { expression: ours, contextId: world.executionContextId })).result.value);
+      repl.write(await js(ours));
+      repl.write(await js(() => new Promise((resolve) => {
+        new Worker(URL.createObjectURL(new Blob(["postMessage('started')"]))).onmessage = ({ data }) => resolve(data);
+      })));`,
+    );
+    expect([worlds, inNamedWorld, inPage, fromWorker]).toEqual(["default", "0", "0", "started"]);
+  });
+
+  test("uploads a file's bytes, receives a download's, and gets a tall screenshot scaled", async () => {
+    const bytes = randomBytes(3_000_000);
+    const path = h.workspace.write("uploads/data.bin", bytes);
+    const relay = await relayed();
+    const mcp = await connect(["--cdp", relay.url, "--allow-dir", dirname(path)]);
+    await mcp.must("open_tab", { url: h.site.url("/") });
+    const [uploaded] = await cell(
+      mcp,
+      `await uploadFile("#file", ${JSON.stringify(path)});
+      repl.write(await js(async () => {
+        const [chosen] = document.querySelector("#file").files;
+        return chosen.name + " " + new Uint8Array(await crypto.subtle.digest("SHA-256", await chosen.arrayBuffer())).toHex();
+      }));`,
+    );
+    expect(uploaded).toBe(`data.bin ${createHash("sha256").update(bytes).digest("hex")}`);
+    expect(relay.methods).not.toContain("DOM.setFileInputFiles");
+
+    const [download] = await cell(mcp, 'await click("#receipt"); repl.write((await waitForDownload()).path)');
+    expect(download.startsWith(h.home.scratch) && download.endsWith("receipt.txt")).toBe(true);
+    expect(readFileSync(download, "utf8")).toBe("1 tea, 東京");
+
+    const code = `await js("document.body.style.height = '5000px'"); await repl.emitImage({ path: await captureScreenshot(undefined, true) })`;
+    const [image] = (await mcp.must("browser_repl", { code })).raw.content.filter(({ type }) => type === "image");
+    expect(Buffer.from(image.data, "base64").readUInt32BE(20)).toBe(2000);
+    expect((await mcp.must("list_tabs")).tabs).toHaveLength(1);
+  });
+});
+
+test("over a slow link, a site's tool takes one round trip and a 40-character field at most eight", async () => {
+  const relay = await relayed();
+  const mcp = await connect(["--cdp", relay.url]);
+  const { tools } = await mcp.must("open_tab", { url: h.site.url("/") });
+  const { tool_ref } = tools.find(({ tool }) => tool.name === "add");
+  const add = () => mcp.must("invoke_tool", { tool_ref, input: { a: 1, b: 2 } });
+  await add();
+  await cell(mcp, "await waitForLoad()");
+  relay.delayMs = 200;
+  expect(await relay.roundTrips(add)).toBe(1);
+  const text = "The quick brown fox jumps over a lazy do";
+  expect(await relay.roundTrips(() => cell(mcp, `await fillInput("#item", "${text}")`))).toBeLessThanOrEqual(8);
+  expect(await cell(mcp, 'repl.write(await js("item.value"))')).toEqual([text]);
+});
+
+test("without WebMCP the missing launch option is named, and custom tools work", async () => {
+  const plain = await TestBrowser.start(h.workspace, { extension: false, webmcp: false, profile: "plain" });
+  onTestFinished(() => plain.quit());
+  const mcp = await connect(["--cdp", plain.chromium.url]);
+  expect((await mcp.must("invoke_tool", { tool: "shop/title" })).output).toBe("Shop");
+  const { warnings } = await mcp.must("list_tools");
+  expect(warnings[0].message).toMatch(/--enable-features=WebMCP.*Browserless.*launch/);
+});
