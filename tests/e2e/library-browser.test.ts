@@ -1,0 +1,178 @@
+import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { type Harness, type Mcp, startSite, TestBrowser, until, Workspace } from "../support/harness.ts";
+import { stop } from "../support/processes.ts";
+import {
+  definition,
+  repository,
+  toolFile,
+  useLocalGitHub,
+  writeFiles,
+  writeGoHome,
+} from "../support/tool-repository.ts";
+
+let workspace: Workspace;
+let site: Harness["site"];
+let browser: TestBrowser;
+let mcp: Mcp;
+let tab: { tab_id: number; target_id: string };
+
+const tool = (name: string, returns = "v1") => toolFile(name, { returns, patterns: [site.pattern()] });
+const outputOf = async (name: string) => {
+  const reply = await mcp.call("invoke_tool", { tool: name, tab_id: tab.tab_id });
+  return reply.output ?? reply.code;
+};
+const becomes = (name: string, output: string) =>
+  until(async () => (await outputOf(name)) === output, { what: `${name} to give ${output}` });
+
+/** The names of our stubs, as the open page sees them. */
+const stubs = (): Promise<string[]> =>
+  browser
+    .page(tab.target_id)
+    .evaluate(async () => (await document.modelContext.getTools()).map(({ name }) => name.split(".")[2]));
+
+function startDev(path: string) {
+  const { child, output } = workspace.spawnCli(["dev", path]);
+  onTestFinished(() => stop(child));
+  return { child, logs: (line: string) => until(() => output.stdout.includes(line), { what: `dev to log ${line}` }) };
+}
+
+beforeAll(async () => {
+  workspace = new Workspace();
+  useLocalGitHub(workspace);
+  site = await startSite({ "*": "<title>Shop</title>" });
+  workspace.onClose(() => site.close());
+  const pair = ["left", "right"].map((name) => definition(name, { returns: name, patterns: [site.pattern()] }));
+  writeGoHome(workspace.home, { "domains/go/pair.js": `[${pair.join()}]` });
+  browser = await TestBrowser.start(workspace, { grants: [site.pattern()] });
+  mcp = await workspace.mcp();
+  tab = await mcp.must("open_tab", { url: site.url() });
+});
+
+afterAll(() => workspace.close());
+
+test("a home of the Go program opens with all its tools when the native host is its first reader", async () => {
+  expect([await outputOf("go/left"), await outputOf("go/right")]).toEqual(["left", "right"]);
+});
+
+test("a running browser follows add, an update and remove, with no attach", async () => {
+  const repo = repository(workspace, "acme/shop", {
+    "registry.json": JSON.stringify({ tools: [{ file: "shop/find.js", status: "broken", notes: "Needs a login." }] }),
+    "shop/find.js": tool("find"),
+  });
+  await workspace.cli(["add", "acme/shop"]);
+  await becomes("shop/find", "v1");
+  await until(async () => (await stubs()).includes("find"));
+  const { tools } = await mcp.must("list_custom_tools", { namespace: "shop" });
+  expect(tools).toMatchObject([{ status: "broken", notes: "Needs a login." }]);
+
+  repo.commit({ "shop/find.js": tool("find", "v2") });
+  await workspace.cli(["add", "acme/shop"]);
+  await becomes("shop/find", "v2");
+  await workspace.cli(["remove", "acme/shop"]);
+  await becomes("shop/find", "tool_not_found");
+});
+
+test("an edit to a saved tool's file goes live, and a broken one changes nothing", async () => {
+  const { file } = await mcp.must("install_tool", { namespace: "saved", source: tool("note") });
+  expect(await outputOf("saved/note")).toBe("v1");
+  writeFileSync(file, tool("note", "edited"));
+  await becomes("saved/note", "edited");
+
+  writeFileSync(file, "[{");
+  await until(async () => JSON.stringify((await mcp.must("list_custom_tools")).warnings).includes(`${file}:1:3`));
+  expect(await outputOf("saved/note")).toBe("edited");
+  await mcp.must("remove_tool", { namespace: "saved", name: "note" });
+});
+
+test("dev follows every kind of save in an open tab, over the library and beside it", async () => {
+  writeFiles(workspace.dir, { "added/cart/total.js": tool("total", "added"), "added/cart/other.js": tool("other") });
+  await workspace.cli(["add", "./added"]);
+  const folder = join(workspace.dir, "my répo", "domains", "cart");
+  const file = join(folder, "total.js");
+  writeFiles(folder, { "total.js": tool("total", "start") });
+  const loadedAt = await browser.page(tab.target_id).evaluate("performance.timeOrigin");
+  const dev = startDev("my répo");
+  await dev.logs("installed cart/total");
+  expect(await outputOf("cart/total")).toBe("start");
+  await becomes("cart/other", "v1");
+
+  for (const version of ["a", "b", "in place"]) writeFileSync(file, tool("total", version));
+  await becomes("cart/total", "in place");
+  writeFileSync(`${file}.tmp`, tool("total", "atomic"));
+  renameSync(`${file}.tmp`, file);
+  await becomes("cart/total", "atomic");
+
+  renameSync(file, `${file}~`);
+  writeFileSync(file, "[\n{ kind: }]");
+  await dev.logs(`${file}:2:9`);
+  expect(await outputOf("cart/total")).toBe("atomic");
+
+  writeFiles(folder, { "../fresh/extra.js": tool("extra") });
+  await becomes("fresh/extra", "v1");
+  expect(await stubs()).toContain("extra");
+  renameSync(join(folder, "../fresh"), join(folder, "../moved"));
+  await becomes("moved/extra", "v1");
+  await becomes("fresh/extra", "tool_not_found");
+
+  rmSync(file);
+  await dev.logs("removed cart/total");
+  expect(await outputOf("cart/total")).toBe("added");
+  rmSync(folder, { recursive: true });
+  mkdirSync(folder);
+  writeFileSync(file, tool("total", "recreated"));
+  await becomes("cart/total", "recreated");
+  writeFileSync(file, tool("total", "still watched"));
+  await becomes("cart/total", "still watched");
+
+  dev.child.kill("SIGKILL");
+  await becomes("cart/total", "added");
+  expect(await browser.page(tab.target_id).evaluate("performance.timeOrigin")).toBe(loadedAt);
+});
+
+test("mcp --dev follows one file", async () => {
+  const file = workspace.write("one/only.js", tool("only"));
+  workspace.write("one/sibling.js", tool("sibling"));
+  const server = await workspace.mcp(["--dev", file]);
+  const call = (name: string) => server.call("invoke_tool", { tool: name });
+  expect((await call("one/only")).output).toBe("v1");
+  expect((await call("one/sibling")).code).toBe("tool_not_found");
+  writeFileSync(file, tool("only", "v2"));
+  await until(async () => (await call("one/only")).output === "v2");
+  expect(server.stderr()).toContain("installed one/only");
+  await server.close();
+});
+
+test("a scaffolded tool of either kind runs as it stands", async () => {
+  // Its patterns are https, so the browser gets this site's pages from the test.
+  const answer = ({ requestId }) =>
+    void browser.cdp.send("Fetch.fulfillRequest", { requestId, responseCode: 200, body: btoa("<title>Welcome</title>") });
+  browser.cdp.on("Fetch.requestPaused", answer);
+  await browser.cdp.send("Fetch.enable", { patterns: [{ urlPattern: "https://shop.example/*" }] });
+  await browser.grant("https://shop.example/*");
+  const cwd = join(workspace.write("scaffold/.keep", ""), "..");
+  for (const kind of ["page", "cdp"]) await workspace.cli(["new", `shop.example/by_${kind}`, "--kind", kind], { cwd });
+  await startDev(cwd).logs("installed shop.example/by_page");
+  for (const kind of ["page", "cdp"]) {
+    const result = (await workspace.cli(["invoke", `shop.example/by_${kind}`])).json();
+    expect(result.output).toEqual({ status: "ok", title: "Welcome", url: "https://shop.example/" });
+    expect(result.warnings ?? []).toEqual([]);
+  }
+});
+
+test("dev waits for a browser, and outlives a reload of the extension", async () => {
+  await browser.quit();
+  const file = workspace.write("late/wait.js", tool("wait"));
+  const dev = startDev("late");
+  await dev.logs("waiting: ");
+  await browser.launch();
+  await dev.logs("installed late/wait");
+  const gives = (output: string) =>
+    until(async () => (await mcp.must("invoke_tool", { tool: "late/wait" })).output === output);
+  await gives("v1");
+  await browser.reloadExtension();
+  await gives("v1");
+  writeFileSync(file, tool("wait", "v2"));
+  await gives("v2");
+});
