@@ -35,7 +35,7 @@ export class EngineClient implements Browser {
 
   /** Even when this is refused, the files are kept and applied once the browser is there. */
   readonly setDevTools: Browser["setDevTools"] = (request, options) => {
-    this.#link.devFiles = request.files;
+    this.#link.dev.files = request.files;
     return this.#repeatable("setDevTools")(request, options);
   };
 
@@ -80,7 +80,10 @@ export class EngineClient implements Browser {
   ): Promise<EngineResults[M]> {
     for (;;) {
       const peer = await this.#link.peer();
-      if (!peer.closed) return peer.call(method, params, options) as Promise<EngineResults[M]>;
+      if (peer.closed) continue;
+      const reply =
+        method === "setDevTools" ? this.#link.dev.applyTo(peer, options) : peer.call(method, params, options);
+      return reply as Promise<EngineResults[M]>;
     }
   }
 

@@ -3,7 +3,7 @@ import type { EngineApi } from "../../shared/api/browser.ts";
 import { CodedError, hasCode, ignore, messageOf } from "../../shared/api/errors.ts";
 import { PROTOCOL, VERSION } from "../../shared/api/product.ts";
 import { type Channel, ChannelClosed, type Dispatch, Peer, unknownMethod } from "../../shared/api/rpc.ts";
-import type { ToolFile } from "../../shared/api/tool-files.ts";
+import { DevLayer } from "./dev-layer.ts";
 
 /** For this long after a drop, a call waits for the host's return instead of being refused. */
 const RETURN_MS = 5000;
@@ -28,7 +28,7 @@ const noMachine: Dispatch = (method) => {
 /** Keeps one greeted connection to an engine, for as many drops as it takes. */
 export class EngineLink {
   /** The engine forgets a client's dev layer with its connection, so each new one is given it again. */
-  devFiles: ToolFile[] = [];
+  readonly dev = new DevLayer();
   readonly #key = randomUUID();
   readonly #connect: () => Promise<Channel>;
   readonly #options: LinkOptions;
@@ -82,7 +82,7 @@ export class EngineLink {
       if (this.#closed) peer.close();
       const hello = { protocol: PROTOCOL, key: this.#key, name: name.slice(0, 200), all_tabs: allTabs };
       this.#noteVersion((await peer.call("hello", hello)).version);
-      if (this.devFiles.length > 0) await this.#restoreDevTools(peer);
+      if (this.dev.files.length > 0) await this.#restoreDevTools(peer);
       if (peer.closed) throw new ChannelClosed(false);
     } catch (error) {
       peer.close();
@@ -102,7 +102,7 @@ export class EngineLink {
 
   /** A dev layer that the engine refuses must not cost the connection. */
   async #restoreDevTools(peer: Peer<EngineApi>): Promise<void> {
-    await peer.call("setDevTools", { files: this.devFiles }).catch((error: unknown) => {
+    await this.dev.applyTo(peer).catch((error: unknown) => {
       if (error instanceof ChannelClosed) throw error;
       this.#options.warn?.(`warning: the tools of --dev were not applied. ${messageOf(error)}`);
     });

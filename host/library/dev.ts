@@ -52,7 +52,8 @@ function layerOf(sources: DevFiles[]): { files: ToolFile[]; ids: Map<string, str
         ids.set(name, id);
         return true;
       });
-      return { ...file, tools };
+      // The same object for an unchanged file, which is then not sent again.
+      return tools.length === file.tools.length ? file : { ...file, tools };
     });
   return { files: files.filter(({ tools }) => tools.length > 0), ids, clashes };
 }

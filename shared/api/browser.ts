@@ -87,6 +87,8 @@ export type Browser = {
 /** What a client may send to the engine: `hello` first, then anything else. */
 export const engineRequests = {
   ...browserRequests,
+  /** The new layer is the files at the positions `keep` of the one before, followed by `files`. */
+  setDevTools: browserRequests.setDevTools.extend({ keep: z.array(z.int().min(0)).optional() }),
   hello: z.object({
     protocol: z.int(),
     /** Random for each client process. Sent again after a reconnect, it keeps the client's tabs. */

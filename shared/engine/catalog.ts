@@ -53,7 +53,8 @@ export class Catalog {
   warnings: Warning[] = [];
   feed: LibraryFeed | undefined;
   #library: CustomTool[] = [];
-  readonly #dev = new Map<Client, CustomTool[]>();
+  /** For each client, the tools of each file. */
+  readonly #dev = new Map<Client, CustomTool[][]>();
   readonly #repls = new Map<Repl, CustomTool[]>();
   #byName = new Map<string, CustomTool>();
   #byHost = new Map<string, CustomTool[]>();
@@ -71,8 +72,10 @@ export class Catalog {
     this.#index();
   }
 
-  setDev(client: Client, files: ToolFile[]): void {
-    if (files.length > 0) this.#dev.set(client, toolsOf(files.map((file) => ({ ...file, layer: "dev" }))));
+  setDev(client: Client, files: ToolFile[], keep: number[] = []): void {
+    const kept = keep.map((position) => this.#dev.get(client)?.[position] ?? []);
+    const layer = [...kept, ...files.map((file) => toolsOf([{ ...file, layer: "dev" }]))];
+    if (layer.length > 0) this.#dev.set(client, layer);
     else if (!this.#dev.delete(client)) return;
     this.#index();
   }
@@ -132,7 +135,9 @@ export class Catalog {
 
   #index(): void {
     const layer = (tool: CustomTool) => LAYERS.indexOf(tool.file.layer);
-    const byLayer = [...[...this.#dev.values()].reverse().flat(), ...this.#library].sort((a, b) => layer(a) - layer(b));
+    const byLayer = [...[...this.#dev.values()].reverse().flat(2), ...this.#library].sort(
+      (a, b) => layer(a) - layer(b),
+    );
     this.#byName = new Map();
     this.#byHost = new Map();
     const origins = new Set<string>();

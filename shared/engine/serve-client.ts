@@ -74,8 +74,8 @@ function handlersFor(services: Services, lifecycle: Lifecycle, client: Client, c
       await lifecycle.readLibrary();
       return listCustomTools(services, client, { namespace, limit: Number.MAX_SAFE_INTEGER });
     },
-    async setDevTools({ files }) {
-      catalog.setDev(client, files);
+    async setDevTools({ files, keep }) {
+      catalog.setDev(client, files, keep);
       await updateAllStubs(services);
       return { pending_origins: pending() };
     },

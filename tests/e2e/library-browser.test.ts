@@ -116,6 +116,8 @@ test("dev follows every kind of save in an open tab, over the library and beside
   await becomes("moved/extra", "v1");
   await becomes("fresh/extra", "tool_not_found");
 
+  expect(await outputOf("cart/total")).toBe("atomic");
+
   rmSync(file);
   await dev.logs("removed cart/total");
   expect(await outputOf("cart/total")).toBe("added");
@@ -125,6 +127,8 @@ test("dev follows every kind of save in an open tab, over the library and beside
   await becomes("cart/total", "recreated");
   writeFileSync(file, tool("total", "still watched"));
   await becomes("cart/total", "still watched");
+
+  expect(await outputOf("moved/extra")).toBe("v1");
 
   dev.child.kill("SIGKILL");
   await becomes("cart/total", "added");
@@ -147,7 +151,11 @@ test("mcp --dev follows one file", async () => {
 test("a scaffolded tool of either kind runs as it stands", async () => {
   // Its patterns are https, so the browser gets this site's pages from the test.
   const answer = ({ requestId }) =>
-    void browser.cdp.send("Fetch.fulfillRequest", { requestId, responseCode: 200, body: btoa("<title>Welcome</title>") });
+    void browser.cdp.send("Fetch.fulfillRequest", {
+      requestId,
+      responseCode: 200,
+      body: btoa("<title>Welcome</title>"),
+    });
   browser.cdp.on("Fetch.requestPaused", answer);
   await browser.cdp.send("Fetch.enable", { patterns: [{ urlPattern: "https://shop.example/*" }] });
   await browser.grant("https://shop.example/*");
@@ -167,6 +175,7 @@ test("dev waits for a browser, and outlives a reload of the extension", async ()
   const dev = startDev("late");
   await dev.logs("waiting: ");
   await browser.launch();
+  await browser.grant(site.pattern());
   await dev.logs("installed late/wait");
   const gives = (output: string) =>
     until(async () => (await mcp.must("invoke_tool", { tool: "late/wait" })).output === output);

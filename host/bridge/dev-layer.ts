@@ -1,0 +1,31 @@
+import type { EngineApi, EngineResults } from "../../shared/api/browser.ts";
+import { ignore } from "../../shared/api/errors.ts";
+import type { CallOptions, Peer } from "../../shared/api/rpc.ts";
+import type { ToolFile } from "../../shared/api/tool-files.ts";
+
+/** A client's `dev` files. A connection gets each file once, so a save costs the same in a repository of any size. */
+export class DevLayer {
+  files: ToolFile[] = [];
+  /** What each connection's engine holds, in its order. */
+  readonly #held = new WeakMap<Peer<EngineApi>, ToolFile[]>();
+  #last: Promise<unknown> = Promise.resolve();
+
+  /** One at a time, since each request builds on the one before. */
+  applyTo(peer: Peer<EngineApi>, options?: CallOptions): Promise<EngineResults["setDevTools"]> {
+    const applied = this.#last.then(() => this.#send(peer, options));
+    this.#last = applied.catch(ignore);
+    return applied;
+  }
+
+  async #send(peer: Peer<EngineApi>, options?: CallOptions): Promise<EngineResults["setDevTools"]> {
+    const positions = new Map(this.#held.get(peer)?.map((file, position) => [file, position]));
+    const kept = this.files.filter((file) => positions.has(file));
+    const files = this.files.filter((file) => !positions.has(file));
+    const keep = kept.flatMap((file) => positions.get(file) ?? []);
+    // After a failure, what the engine holds is not known.
+    this.#held.delete(peer);
+    const reply = await peer.call("setDevTools", keep.length > 0 ? { files, keep } : { files }, options);
+    this.#held.set(peer, [...kept, ...files]);
+    return reply;
+  }
+}
