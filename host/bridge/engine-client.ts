@@ -1,6 +1,7 @@
 import type { Browser, EngineApi, EngineResults } from "../../shared/api/browser.ts";
 import { CodedError } from "../../shared/api/errors.ts";
 import { type CallOptions, type Channel, ChannelClosed, type ParamsOf } from "../../shared/api/rpc.ts";
+import { requireFittingInput } from "../../shared/engine/calls/values.ts";
 import { EngineLink, type LinkOptions } from "./engine-link.ts";
 import { lostCell, lostInvocation, lostMessage } from "./lost-calls.ts";
 
@@ -40,6 +41,8 @@ export class EngineClient implements Browser {
   };
 
   readonly invoke: Browser["invoke"] = async (request, options) => {
+    // The engine checks too, but what is far too large or deep could not even be carried there.
+    requireFittingInput(request.input ?? {});
     const startedAt = Date.now();
     try {
       return await this.#send("invoke", request, options);

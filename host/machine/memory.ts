@@ -1,8 +1,9 @@
-import { readFile } from "node:fs/promises";
+import * as z from "zod";
 import { CodedError } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import { fitsBytes, isRecord } from "../../shared/api/text.ts";
 import { withFileLock, writePrivateFile } from "../files.ts";
+import { readStoredJson } from "../library/stored-json.ts";
 
 const MEMORY_VERSION = 1;
 const MAX_KEY_CHARS = 1024;
@@ -10,13 +11,7 @@ const MAX_TOTAL_BYTES = 16 * 1024 * 1024;
 
 type Values = Map<string, unknown>;
 
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+const storedSchema = z.object({ version: z.literal(MEMORY_VERSION), values: z.custom<object>(isRecord) });
 
 /** `repl.memory`: JSON values in one file, which every process of ours shares. */
 export class Memory {
@@ -28,19 +23,8 @@ export class Memory {
 
   /** Needs no lock, because the file is only ever replaced whole. */
   async read(): Promise<Values> {
-    const text = await readFile(this.#path, "utf8").catch((error: NodeJS.ErrnoException) => {
-      if (error.code !== "ENOENT") throw error;
-    });
-    if (text === undefined) return new Map();
-    const stored = parse(text);
-    const { version, values } = isRecord(stored) ? stored : { version: undefined, values: undefined };
-    if (version === MEMORY_VERSION && isRecord(values)) return new Map(Object.entries(values));
-    throw new CodedError(
-      "unsupported",
-      typeof version === "number" && version > MEMORY_VERSION
-        ? `${this.#path} has version ${version}, and this xwebmcp reads ${MEMORY_VERSION}. Update xwebmcp.`
-        : `${this.#path} is damaged, and was left as it is. Repair or delete it.`,
-    );
+    const stored = await readStoredJson(this.#path, MEMORY_VERSION, storedSchema);
+    return new Map(Object.entries(stored?.values ?? {}));
   }
 
   async set(key: string, value: unknown): Promise<void> {

@@ -1,14 +1,11 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { CodedError, messageOf } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
-import { cutBytes, cutChars, isRecord } from "../../shared/api/text.ts";
+import { cutBytes, cutChars, isRecord, wellFormedJson } from "../../shared/api/text.ts";
 import { MAX_REPLY_BYTES, type Reply, type ToolContext, type ToolRecord } from "./record.ts";
 
 /** Other programs' clients send these. What a server may reach is set by its flags alone. */
 const IGNORED = new Set(["all_tabs", "allow_user_tabs", "project"]);
-
-/** In JSON text: an escaped backslash, or half a surrogate pair. A whole pair is never escaped. */
-const HALF_PAIR = /\\\\|\\ud[89a-f][0-9a-f]{2}/g;
 
 function parseObject(name: string, text: string): unknown {
   try {
@@ -51,7 +48,7 @@ function copiesThatFit(text: string): number {
 function toResult({ value, failed, images = [] }: Reply): CallToolResult {
   const json = JSON.stringify(value);
   // Strict JSON parsers refuse half a surrogate pair, and with it the whole message.
-  const text = json.includes("\\ud") ? json.replace(HALF_PAIR, (found) => (found === "\\\\" ? found : "\ufffd")) : json;
+  const text = wellFormedJson(json);
   return {
     content: [{ type: "text", text }, ...images.map((image) => ({ type: "image" as const, ...image }))],
     // Some clients show only `structuredContent` when it is there, and would lose the images.

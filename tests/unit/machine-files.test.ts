@@ -186,7 +186,7 @@ describe("memory", () => {
   });
 
   test.each([
-    ['{"version":2,"values":{}}', /version 2.*reads 1/],
+    ['{"version":2,"values":{}}', /version 2.*version 1/],
     ["{ broken", /damaged/],
   ])("%s is refused and left alone", async (text, message) => {
     w.write("home/memory.json", text);

@@ -1,8 +1,7 @@
-import { readFile } from "node:fs/promises";
 import * as z from "zod";
-import { CodedError } from "../../../shared/api/errors.ts";
-import { isRecord } from "../../../shared/api/text.ts";
+import { hasCode } from "../../../shared/api/errors.ts";
 import { withFileLock, writePrivateFile } from "../../files.ts";
+import { readStoredJson } from "../../library/stored-json.ts";
 
 const RECORD_VERSION = 1;
 const KEPT_BROWSERS = 50;
@@ -18,14 +17,10 @@ export type Batch = z.infer<typeof batchSchema>;
 
 /** Only a note of what need not be sent again, so a damaged one counts as empty. */
 async function readBrowsers(path: string): Promise<z.infer<typeof recordSchema>["browsers"]> {
-  const stored: unknown = await readFile(path, "utf8")
-    .then((text) => JSON.parse(text))
-    .catch(() => undefined);
-  if (isRecord(stored) && typeof stored.version === "number" && stored.version > RECORD_VERSION) {
-    const message = `${path} has version ${stored.version}, and this xwebmcp reads ${RECORD_VERSION}. Update xwebmcp.`;
-    throw new CodedError("unsupported", message);
-  }
-  return recordSchema.safeParse(stored).data?.browsers ?? [];
+  const stored = await readStoredJson(path, RECORD_VERSION, recordSchema).catch((error: unknown) => {
+    if (hasCode(error, "unsupported")) throw error;
+  });
+  return stored?.browsers ?? [];
 }
 
 export async function readBatches(path: string, browser: string): Promise<Batch[]> {

@@ -2,7 +2,8 @@ import type { Browser, Request } from "../../../shared/api/browser.ts";
 import { CodedError, type ErrorCode, ignore } from "../../../shared/api/errors.ts";
 import { LIMITS, TIMING } from "../../../shared/api/limits.ts";
 import type { ReplResult, Result, Tab, Tool, Warning } from "../../../shared/api/shapes.ts";
-import { cutBytes, fitsBytes } from "../../../shared/api/text.ts";
+import { cutBytes } from "../../../shared/api/text.ts";
+import { requireFittingInput } from "../../../shared/engine/calls/values.ts";
 import { listDefinitions } from "../../../shared/tools/listing.ts";
 import { briefSpec, rank } from "../../../shared/tools/search.ts";
 import { clientDiagnostics, lostCell, lostInvocation } from "../../bridge/lost-calls.ts";
@@ -102,9 +103,7 @@ export class KernelBrowser implements Browser {
     if (timeout_sec > MAX_CALL_SEC) {
       throw new CodedError("invalid_input", `Kernel allows a call ${MAX_CALL_SEC} s at most. Lower the timeout.`);
     }
-    if (!fitsBytes(JSON.stringify(input), LIMITS.valueBytes)) {
-      throw new CodedError("too_large", "The input is over 1 MiB of JSON. Send less at once.");
-    }
+    requireFittingInput(input);
     const tool_ref = request.tool_ref ?? (await this.#findByName(request, options?.signal));
     const tool = this.#listed.find((each) => each.tool_ref === tool_ref);
     const startedAt = Date.now();

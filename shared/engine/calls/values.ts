@@ -1,9 +1,6 @@
 import { CodedError } from "../../api/errors.ts";
 import { LIMITS } from "../../api/limits.ts";
-import { fitsBytes } from "../../api/text.ts";
-
-/** `JSON.stringify` escapes a surrogate only when it is half of a pair. */
-const LONE_SURROGATE = /\\\\|\\ud[89a-f][0-9a-f]{2}/g;
+import { fitsBytes, wellFormedJson } from "../../api/text.ts";
 
 function tooDeep(value: unknown, levelsLeft: number): boolean {
   if (typeof value !== "object" || value === null) return false;
@@ -23,7 +20,7 @@ export function parseOutput(json: string): unknown {
   if (!fitsBytes(json, LIMITS.valueBytes)) throw tooLarge("output", "over 1 MiB of JSON");
   let output: unknown;
   try {
-    output = JSON.parse(json.replace(LONE_SURROGATE, (escape) => (escape === "\\\\" ? escape : "\uFFFD")));
+    output = JSON.parse(wellFormedJson(json));
   } catch {
     throw new CodedError("invalid_output", "The output is not JSON.");
   }
