@@ -38,6 +38,9 @@ export interface LaunchedBrowser {
 const CONNECT_MS = 45_000;
 const QUIT_MS = 5000;
 
+/** The clean-up after this process's last browser, which must not undo the start of its next one. */
+let lastCleanUp = Promise.resolve();
+
 function chromeFlags(dataDir: string, { headless, chromeArgs = [] }: LaunchOptions): string[] {
   return [
     `--user-data-dir=${dataDir}`,
@@ -101,6 +104,7 @@ export async function launchBrowser(options: LaunchOptions): Promise<LaunchedBro
     throw new Error("There is no display for a browser window. Add --headless, or pass DISPLAY to this server.");
   }
 
+  await lastCleanUp;
   const slot = await claimSlot(options.home);
   if (slot.number > 1)
     options.log?.(`Another server has the usual launched profile, so this one uses ${slot.dataDir}.`);
@@ -115,12 +119,13 @@ export async function launchBrowser(options: LaunchOptions): Promise<LaunchedBro
     stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
   });
   const { exited, lastWords } = watchExit(chrome);
-  const released = exited.then(() => unregister(registration, launcher)).then(() => writeFile(slot.ownerFile, ""));
+  const cleanUp = () => unregister(registration, launcher).then(() => writeFile(slot.ownerFile, ""));
+  const released = exited.then(() => (lastCleanUp = cleanUp().catch(ignore)));
   const pipe = new DevToolsPipe(chrome);
   const close = async () => {
     const timer = setTimeout(() => chrome.kill("SIGKILL"), QUIT_MS);
     pipe.send("Browser.close").catch(ignore);
-    await released.catch(ignore);
+    await released;
     clearTimeout(timer);
   };
 
@@ -137,7 +142,7 @@ export async function launchBrowser(options: LaunchOptions): Promise<LaunchedBro
       exited.then(() => Promise.reject(new Error("it quit"))),
       sleep(CONNECT_MS, null, { signal }).then(() => Promise.reject(new Error("its extension did not connect"))),
     ]);
-    return { home, profile, exited: released.catch(ignore), close };
+    return { home, profile, exited, close };
   } catch (error) {
     await close();
     const advice = "Set CHROME_PATH to a current Chrome or Chromium.";

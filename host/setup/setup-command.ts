@@ -30,7 +30,7 @@ function flagLine(flag: FlagOutcome, { browser, dataDir }: Target): string {
 async function reloadLine(home: Home, profile: ConnectedProfile, page: string): Promise<string> {
   const back = await reloadExtension(home, profile);
   const name = `The extension in "${profile.name}"`;
-  if (!back) return `${name} did not come back from its reload. Reload it on ${page}.`;
+  if (!back) return `${name} did not come back from its reload. On ${page}, turn on Developer mode and reload it.`;
   if (isCurrent(back)) return `${name} reloaded itself, and is version ${VERSION}.`;
   return `${name} is still version ${back.extensionVersion}, not ${VERSION}. Remove it on ${page}, and load ${home.extension}.`;
 }
