@@ -1,3 +1,4 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connectedProfiles } from "../../host/bridge/profiles.ts";
 import { EXTENSION_ID } from "../../shared/api/product.ts";
@@ -21,6 +22,23 @@ export interface BrowserOptions extends ChromiumOptions {
   grants?: string[];
   /** The name of its data folder in the workspace. */
   profile?: string;
+}
+
+const LOADED_OVER_DEVTOOLS = 1 << 15;
+
+/**
+ * Chrome forgets an extension that was loaded over DevTools, unlike one from "Load unpacked". This makes it the second
+ * kind, so that after a restart the browser has to start it by itself. It cannot where Chrome signs its preferences.
+ */
+function keepExtension(userDataDir: string): boolean {
+  const file = join(userDataDir, "Default", "Preferences");
+  const preferences = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
+  const settings = preferences.extensions?.settings?.[EXTENSION_ID];
+  if (!settings?.path) return false;
+  settings.creation_flags &= ~LOADED_OVER_DEVTOOLS;
+  preferences.extensions.ui = { developer_mode: true };
+  writeFileSync(file, JSON.stringify(preferences));
+  return true;
 }
 
 /** A real Chromium, set up by the real `xwebmcp setup chrome`. */
@@ -64,9 +82,10 @@ export class TestBrowser {
   async launch() {
     const { webmcp = true, extension = true, setup = true, extensions = [], flags = [], env } = this.#options;
     const feature = webmcp ? (extension ? [] : ["--enable-features=WebMCP"]) : ["--disable-features=WebMCP"];
+    const load = extension && !keepExtension(this.userDataDir);
     this.#chromium = await startChromium(this.userDataDir, {
       ...this.#options,
-      extensions: [...(extension ? [this.workspace.home.extension] : []), ...extensions],
+      extensions: [...(load ? [this.workspace.home.extension] : []), ...extensions],
       flags: [...feature, ...flags],
       env: { ...this.workspace.desktopEnv, ...env },
     });

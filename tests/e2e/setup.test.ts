@@ -1,0 +1,179 @@
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { FLAG_ON, readFlag } from "../../host/setup/local-state.ts";
+import { locate } from "../../host/setup/locate.ts";
+import { thisSystem } from "../../host/setup/system.ts";
+import { NATIVE_HOST_NAME, VERSION } from "../../shared/api/product.ts";
+import { copyOfBuild } from "../support/builds.ts";
+import { counterRoutes, installCounter, post } from "../support/counter-site.ts";
+import { CLI, type Mcp, type Site, startSite, TestBrowser, until, Workspace } from "../support/harness.ts";
+
+describe("one installation, from set-up to uninstall", () => {
+  const workspace = new Workspace({ homeName: `it's $HOME 東京 ${"x".repeat(150)}` });
+  const { home } = workspace;
+  const folder = (name: string) => join(workspace.write(`${name}/.keep`, ""), "..");
+  const browser = new TestBrowser(workspace, {
+    env: { PATH: "/usr/bin:/bin", TMPDIR: folder("t1"), XDG_RUNTIME_DIR: folder("r1") },
+  });
+  const setupArgs = ["setup", "chrome", "--user-data-dir", browser.userDataDir, "--no-open"];
+  const manifest = join(browser.userDataDir, "NativeMessagingHosts", `${NATIVE_HOST_NAME}.json`);
+  const status = async () => (await workspace.cli(["status", "--json"])).json();
+  let site: Site;
+  let mcp: Mcp;
+
+  beforeAll(async () => {
+    site = await startSite(counterRoutes);
+    workspace.onClose(() => site.close());
+  });
+  afterAll(() => workspace.close());
+
+  test("connects from an awkward home, after the package and the link to Node that set it up are deleted", async () => {
+    const old = copyOfBuild(workspace, "0.0.9");
+    const link = join(folder("shell-123"), "node");
+    symlinkSync(process.execPath, link);
+    const { code, stdout } = await workspace.cli(setupArgs, { command: [link, old.cli] });
+    expect(code).toBe(0);
+    expect(stdout).toContain(`Load unpacked, and choose this folder:\n  ${home.extension}\n`);
+    rmSync(link);
+    rmSync(old.folder, { recursive: true });
+
+    await browser.launch();
+    await browser.developerMode();
+    await browser.grant(site.pattern());
+    // As a desktop program would start it, from the configuration that set-up printed.
+    const { command } = JSON.parse(/\{"mcpServers".*/.exec(stdout)?.[0] ?? "").mcpServers.xwebmcp;
+    const env = { PATH: "/nowhere", XWEBMCP_HOME: "", TMPDIR: folder("t2"), XDG_RUNTIME_DIR: folder("r2") };
+    mcp = await workspace.mcp([], { command: [command], env });
+    await installCounter(mcp, site);
+    expect(await post(mcp)).toMatchObject({ status: "completed" });
+  });
+
+  test("the printed command line survives the shell", async () => {
+    const fresh = new Workspace({ homeName: "it's $HOME" });
+    workspace.onClose(() => fresh.close());
+    const { stdout } = await fresh.cli(["setup", "chrome", "--user-data-dir", "data", "--no-open"]);
+    const line = /claude mcp add --scope user xwebmcp -- (.*)/.exec(stdout)?.[1];
+    expect((await fresh.cli([`${line} --help`], { command: ["sh", "-c"] })).stdout).toContain("Usage: xwebmcp mcp");
+  });
+
+  test("all in the home is the owner's alone", () => {
+    const paths = readdirSync(home.root, { recursive: true, encoding: "utf8" }).map((name) => join(home.root, name));
+    expect(paths.length).toBeGreaterThan(10);
+    expect([home.root, ...paths].filter((path) => statSync(path).mode & 0o077)).toEqual([]);
+  });
+
+  test("an older extension and host are named, and set-up makes them reload with a client still connected", async () => {
+    const before = await status();
+    expect(before.ok).toBe(false);
+    expect(before.checks).toContainEqual(
+      expect.objectContaining({ code: "extension_version", detail: `version 0.0.9, but this command is ${VERSION}` }),
+    );
+    expect(before.problem).toMatchObject({ code: "host_version", repair: expect.stringContaining("setup chrome") });
+
+    expect((await browser.setup()).stdout).toContain(`reloaded itself, and is version ${VERSION}`);
+    expect(await status()).toMatchObject({ ok: true, profiles: [{ version: VERSION, tool_count: 1 }] });
+    expect(await post(mcp)).toMatchObject({ status: "completed" });
+  });
+
+  test("set-up again changes nothing, and does not disturb the connection", async () => {
+    const state = () => [browser.nativeHostPid(), statSync(join(home.app, "cli.js")).mtimeMs, readFileSync(manifest)];
+    const before = state();
+    expect((await browser.setup()).stdout).not.toContain("reload");
+    expect(state()).toEqual(before);
+  });
+
+  test("when the Node that ran set-up is removed, another stands in and status says so", async () => {
+    const node = join(folder("node-v20"), "node");
+    copyFileSync(process.execPath, node);
+    expect((await workspace.cli(setupArgs, { command: [node, CLI] })).code).toBe(0);
+    rmSync(node);
+    symlinkSync(process.execPath, join(folder("user/.nvm/versions/node/v22/bin"), "node"));
+
+    await browser.reloadExtension();
+    expect(await post(mcp)).toMatchObject({ status: "completed" });
+    expect((await status()).checks).toContainEqual(
+      expect.objectContaining({ code: "node_moved", detail: expect.stringContaining(`${node} is gone`) }),
+    );
+  });
+
+  test("uninstall undoes set-up, waits with the flag until the browser is closed, and keeps the library", async () => {
+    await mcp.close();
+    const { code, stdout } = await workspace.cli(["uninstall"]);
+    expect([code, stdout]).toEqual([0, expect.stringContaining("its WebMCP flag is still on")]);
+    expect([manifest, home.app, home.extension].filter(existsSync)).toEqual([]);
+    expect(await readFlag(browser.userDataDir)).toBe(FLAG_ON);
+
+    await browser.quit();
+    await workspace.cli(["uninstall"]);
+    expect(await readFlag(browser.userDataDir)).toBe(null);
+    expect(readdirSync(browser.userDataDir).filter((name) => name.includes("xwebmcp"))).toEqual([]);
+    expect((await workspace.cli(["status"])).stdout).toContain("installed tools: 1\n");
+  });
+
+  test("--purge deletes what is ours, and nothing else in that folder", async () => {
+    mkdirSync(join(home.root, "the user's own"));
+    expect((await workspace.cli(["uninstall", "--purge"])).code).toBe(0);
+    expect(readdirSync(home.root)).toEqual(["the user's own"]);
+  });
+});
+
+describe("set-up", () => {
+  const workspace = new Workspace();
+  afterAll(() => workspace.close());
+
+  test("with the browser running, does all but the flag, and says so", async () => {
+    const browser = await TestBrowser.start(workspace, { extension: false });
+    expect((await browser.setup()).stdout).toMatch(/WebMCP flag: not changed, because .* is running/);
+    expect(existsSync(join(browser.userDataDir, "NativeMessagingHosts", `${NATIVE_HOST_NAME}.json`))).toBe(true);
+    await browser.quit();
+    expect(await readFlag(browser.userDataDir)).toBe(null);
+    expect((await browser.setup()).stdout).toContain("WebMCP flag: turned on (backup: ");
+  });
+
+  test("registers with several browsers; uninstall spares another home's, and a flag that was on", async () => {
+    const system = { ...thisSystem(), userHome: workspace.env.HOME, env: workspace.env };
+    const [edge, brave] = ["edge", "brave"].map((browser) => locate({ browser }, system));
+    const flagOn = `{"browser":{"enabled_labs_experiments":["${FLAG_ON}"]}}`;
+    workspace.write(join(edge.dataDir.slice(workspace.dir.length), "Local State"), flagOn);
+    const setup = (browser: string, env = {}) =>
+      workspace.cli(["setup", "chrome", "--browser", browser, "--no-open"], { env });
+    expect((await setup("edge")).stdout).toContain("edge://extensions");
+    await setup("brave");
+    expect([...edge.manifests, ...brave.manifests].every(existsSync)).toBe(true);
+
+    await setup("brave", { XWEBMCP_HOME: join(workspace.dir, "other") });
+    await workspace.cli(["uninstall"]);
+    expect([edge, brave].map(({ manifests }) => existsSync(manifests[0]))).toEqual([false, true]);
+    expect(await readFlag(edge.dataDir)).toBe(FLAG_ON);
+  });
+
+  test.runIf(process.platform === "linux")(
+    "says plainly that a Snap cannot work, and writes nothing there",
+    async () => {
+      const dataDir = join(workspace.dir, "user", "snap", "chromium", "common", "chromium");
+      const { code, stderr } = await workspace.cli(["setup", "chrome", "--user-data-dir", dataDir, "--no-open"]);
+      expect([code, stderr]).toEqual([1, expect.stringMatching(/Snap.*cannot work/)]);
+      expect(existsSync(dataDir)).toBe(false);
+    },
+  );
+
+  test("opens the extensions page in the browser that it set up", async () => {
+    const opened = join(workspace.dir, "opened");
+    const program = workspace.write("chrome", `#!/bin/sh\necho "$@" > '${opened}'\n`);
+    chmodSync(program, 0o700);
+    await workspace.cli(["setup", "chrome", "--user-data-dir", "new"], { env: { CHROME_PATH: program } });
+    const args = await until(() => readFileSync(opened, "utf8"));
+    expect(args).toBe(`--user-data-dir=${join(workspace.dir, "new")} chrome://extensions\n`);
+  });
+});
