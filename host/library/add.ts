@@ -7,7 +7,7 @@ import { type ReadOptions, readSourceContent, type SourceContent } from "./sourc
 import { sourceKey } from "./sources/spec.ts";
 import { UNREAD_TEXT } from "./sources/tree.ts";
 import { currentHash, type DescribedFile, pathOf, readIntact, storeFile } from "./store.ts";
-import { checkNamespaceSizes, lockEntries, updateLock } from "./update.ts";
+import { checkLockSizes, lockEntries, updateLock } from "./update.ts";
 
 /** One version of a tool. `text` is absent if its file was lost or damaged. */
 export interface Version {
@@ -143,7 +143,7 @@ export async function addSource(home: Home, text: string, options: ReadOptions):
     lock.sources = previous
       ? lock.sources.map((each) => (each === previous ? source : each))
       : [...lock.sources, source];
-    checkNamespaceSizes(lock, namespaces);
+    checkLockSizes(lock);
     for (const file of good) storeFile(home, file);
     const changes = compare(home, previous, source);
     // A restored file counts, since the lock's change is what tells a running browser.

@@ -5,6 +5,7 @@ import type { ToolFile } from "../../shared/api/tool-files.ts";
 import { keepWarm } from "../quickjs/describe.ts";
 import { DevFiles } from "./dev-files.ts";
 import { fullName } from "./lock.ts";
+import { checkNamespaceSizes } from "./update.ts";
 import { watchFolders } from "./watch.ts";
 
 const FIRST_RETRY_MS = 250;
@@ -78,6 +79,7 @@ export async function startDev(browser: Browser, paths: string[], log: Log): Pro
       .flatMap(({ file, tools }) => tools.map((t) => `${file} ${t.id} ${t.status} ${t.notes}`))
       .join("\n");
     if (key === live.key) return;
+    checkNamespaceSizes(files.map(({ namespace, source = "" }) => ({ namespace, bytes: Buffer.byteLength(source) })));
     // Until the reply, what the browser has is not known.
     live.key = "unknown";
     const { pending_origins } = await browser.setDevTools({ files });

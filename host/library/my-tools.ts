@@ -8,7 +8,7 @@ import type { Home } from "../home.ts";
 import { describeFile } from "./describe.ts";
 import { type FileGroup, fullName, groupByFile, type Lock, type LockedTool, readLock } from "./lock.ts";
 import { currentHash, type DescribedFile, readMetadata, sha256Of, storeFile } from "./store.ts";
-import { checkNamespaceSizes, lockEntries, removeWithEmptyFolders, updateLock } from "./update.ts";
+import { checkLockSizes, lockEntries, removeWithEmptyFolders, updateLock } from "./update.ts";
 
 // A tool installed from source text is also a file under `my-tools`, which is the user's to edit.
 
@@ -23,7 +23,7 @@ export function replaceInstalled(lock: Lock, entries: LockedTool[]): LockedTool[
   const names = new Set(entries.map(fullName));
   const replaced = lock.installed.filter((tool) => names.has(fullName(tool)));
   lock.installed = [...lock.installed.filter((tool) => !names.has(fullName(tool))), ...entries];
-  checkNamespaceSizes(lock, new Set(entries.map(({ namespace }) => namespace)));
+  checkLockSizes(lock);
   return replaced;
 }
 

@@ -29,19 +29,23 @@ export async function expandGoEntries(home: Home, lock: Lock): Promise<void> {
   }
 }
 
-/** Throws `too_large` if one of these namespaces holds more source than a browser takes. */
-export function checkNamespaceSizes(lock: Lock, namespaces: Set<string>): void {
+/** Throws `too_large` if the files of one namespace hold more source than a browser takes. */
+export function checkNamespaceSizes(files: { namespace: string; bytes?: number }[]): void {
   const sizes = new Map<string, number>();
-  for (const [{ namespace, bytes = 0 }] of groupByFile(allTools(lock))) {
+  for (const { namespace, bytes = 0 } of files) {
     const size = (sizes.get(namespace) ?? 0) + bytes;
     sizes.set(namespace, size);
-    if (size > LIMITS.namespaceSourceBytes && namespaces.has(namespace)) {
+    if (size > LIMITS.namespaceSourceBytes) {
       throw new CodedError(
         "too_large",
         `The namespace ${namespace} would hold more than 8 MB of source. Remove some of its tools, or use another.`,
       );
     }
   }
+}
+
+export function checkLockSizes(lock: Lock): void {
+  checkNamespaceSizes(groupByFile(allTools(lock)).map(([first]) => first));
 }
 
 /** Deletes a file, and the folders below `top` that this leaves empty. */

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { definition, libraryWorkspace, toolFile } from "../support/tool-repository.ts";
+import { until } from "../support/until.ts";
 
 // The library is the lasting store, so all of this works with Chrome closed.
 
@@ -93,4 +94,12 @@ test("bad input is refused with its code, and the installed version stays", asyn
   expect((await mcp.call("remove_tool", { namespace, name: "nope" })).code).toBe("tool_not_found");
   expect(await tools()).toEqual({ "shop.example/find": "v1", "shop.example/first": "v1" });
   expect(readdirSync(home.myTools, { recursive: true })).toEqual([namespace, join(namespace, "find.js")]);
+});
+
+test("dev holds a namespace to the same size, and refuses a path that is not there", async () => {
+  const { workspace, cli } = libraryWorkspace();
+  for (const name of ["a", "b"]) workspace.write(`big/${name}.js`, `${toolFile(name)}//${"x".repeat(4_100_000)}`);
+  const { output } = workspace.spawnCli(["dev", "big"]);
+  await until(() => output.stdout.includes("error: The namespace big would hold more than 8 MB"));
+  expect(await cli(["dev", "nope"])).toMatchObject({ code: 1, stderr: expect.stringContaining("no folder or file") });
 });
