@@ -104,12 +104,13 @@ export class Connection {
     const known = [this.#readFrames(session), send("Runtime.enable"), send("Target.setAutoAttach", AUTO_ATTACH)];
     void send("DOM.enable");
     void send("Network.enable");
-    void send("Emulation.setFocusEmulationEnabled", { enabled: true });
     if (session === ROOT) {
       void send("Inspector.enable");
       void send("Page.startScreencast", IDLE_SCREENCAST);
       known.push(this.#readReadyState().catch(ignore));
     }
+    // A new renderer crashes if it finds this queued together with a navigation, so it waits for an answer from it.
+    void Promise.allSettled(known).then(() => send("Emulation.setFocusEmulationEnabled", { enabled: true }));
     void Promise.all(known)
       .then(() => this.#starting.has(session) && this.#ready.add(session), ignore)
       .then(() => {
