@@ -14,7 +14,7 @@ export function register(program: Command): void {
   addTargetOptions(program.command("setup"))
     .description("install the extension's files and the native host; run it again after an upgrade")
     .addArgument(new Argument("<what>", "the same for every Chromium-based browser").choices(["chrome"]))
-    .option("--no-open", "do not open the browser's extensions page")
+    .option("--no-open", "do not open the browser at the manual step")
     .action(async (_what: string, options: TargetOptions & { open: boolean }) => {
       const { runSetup } = await import("../setup/setup-command.ts");
       await runSetup(currentHome(), options, print);

@@ -8,7 +8,7 @@ import { broken, type Check, fine, warning } from "./check.ts";
 import type { Subject } from "./check-host.ts";
 import { loadedExtensions } from "./extension-state.ts";
 import { askExtension } from "./round-trip.ts";
-import { extensionsPage } from "./setup.ts";
+import { extensionsPage } from "./extensions-page.ts";
 
 function checkAccess({ granted_origins, pending_origins }: BrowserStatus, where: string): Check {
   const granted = `${granted_origins.join(", ") || "none granted"}${where}`;

@@ -5,11 +5,12 @@ import { runningBuild } from "./app-copy.ts";
 import { BROWSERS } from "./browsers.ts";
 import { clientSetups } from "./clients.ts";
 import { loadedExtensions } from "./extension-state.ts";
+import { extensionsPage, openManualStep } from "./extensions-page.ts";
 import { launcherPaths } from "./launchers.ts";
 import { backupFile, FLAG_NAME } from "./local-state.ts";
 import { locate, type Target, type TargetOptions } from "./locate.ts";
 import { isCurrent, reloadExtension } from "./round-trip.ts";
-import { extensionsPage, type FlagOutcome, install, openExtensionsPage } from "./setup.ts";
+import { type FlagOutcome, install } from "./setup.ts";
 import { thisSystem } from "./system.ts";
 
 function flagLine(flag: FlagOutcome, { browser, dataDir }: Target): string {
@@ -54,7 +55,7 @@ export async function runSetup(home: Home, options: TargetOptions & { open: bool
   for (const line of await Promise.all(stale.map((profile) => reloadLine(home, profile, page)))) print(`\n${line}`);
 
   if (!(await loadedExtensions(target.dataDir)).some(({ folder, enabled }) => enabled && folder === home.extension)) {
-    if (options.open) openExtensionsPage(target, system.platform);
+    if (options.open) await openManualStep(home, target, system.platform);
     print(`\nOne step is manual, once for each profile. On ${page}, turn on Developer mode,`);
     print(`click Load unpacked, and choose this folder:\n  ${home.extension}`);
   }

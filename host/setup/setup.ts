@@ -1,11 +1,9 @@
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { chmod, mkdir } from "node:fs/promises";
-import { ignore, messageOf } from "../../shared/api/errors.ts";
+import { messageOf } from "../../shared/api/errors.ts";
 import { withFileLock } from "../files.ts";
 import { FOLDER_MODE, type Home } from "../home.ts";
 import { type Build, copyBuild, stableNode } from "./app-copy.ts";
-import { BROWSERS } from "./browsers.ts";
 import { launcherPaths } from "./launchers.ts";
 import { FLAG_ON, isBrowserRunning, localStateFile, readFlag, writeFlag } from "./local-state.ts";
 import type { Target } from "./locate.ts";
@@ -56,22 +54,4 @@ export async function install(build: Build, home: Home, target: Target, platform
     await writeRecord(home, { node: await stableNode(), browsers });
     return { changed, flag };
   });
-}
-
-export function extensionsPage({ browser }: Pick<Target, "browser">): string {
-  return `${BROWSERS[browser].scheme}://extensions`;
-}
-
-/** A convenience only: the steps that set-up prints name the page too. */
-export function openExtensionsPage(target: Target, platform: Platform): void {
-  const { program, customDataDir, dataDir } = target;
-  if (!program) return;
-  const page = extensionsPage(target);
-  const options = { detached: true, stdio: "ignore" } as const;
-  // A Mac hands an address to the running browser only through `open`.
-  const child =
-    platform === "darwin" && !customDataDir
-      ? spawn("open", ["-a", program.replace(/\.app\/.*$/, ".app"), page], options)
-      : spawn(program, [...(customDataDir ? [`--user-data-dir=${dataDir}`] : []), page], options);
-  child.on("error", ignore).unref();
 }

@@ -12,7 +12,7 @@ import { shellWord } from "./launchers.ts";
 import { FLAG_NAME, FLAG_ON, isBrowserRunning, readFlag } from "./local-state.ts";
 import { locate, type Target, type TargetOptions } from "./locate.ts";
 import { readRecord, type SetupEntry } from "./record.ts";
-import { extensionsPage } from "./setup.ts";
+import { extensionsPage } from "./extensions-page.ts";
 import { type System, thisSystem } from "./system.ts";
 
 export interface StatusReport {

@@ -16,6 +16,7 @@ import { locate } from "../../host/setup/locate.ts";
 import { thisSystem } from "../../host/setup/system.ts";
 import { NATIVE_HOST_NAME, VERSION } from "../../shared/api/product.ts";
 import { copyOfBuild } from "../support/builds.ts";
+import { chromePath } from "../support/chromium.ts";
 import { counterRoutes, installCounter, post } from "../support/counter-site.ts";
 import { CLI, type Mcp, type Site, startSite, TestBrowser, until, Workspace } from "../support/harness.ts";
 
@@ -168,12 +169,24 @@ describe("set-up", () => {
     },
   );
 
-  test("opens the extensions page in the browser that it set up", async () => {
-    const opened = join(workspace.dir, "opened");
-    const program = workspace.write("chrome", `#!/bin/sh\necho "$@" > '${opened}'\n`);
+  test.runIf(process.platform === "linux")("shows the manual step in the browser that it set up", async () => {
+    const fresh = new Workspace({ homeName: "<b>&amp; #1" });
+    workspace.onClose(() => fresh.close());
+    const browser = await TestBrowser.start(fresh, { extension: false, headed: true });
+    // As root, Chromium starts only with this flag, even to pass an address on to the running one.
+    const flag = process.getuid?.() === 0 ? "--no-sandbox" : "";
+    const program = fresh.write("chromium", `#!/bin/sh\nexec '${chromePath()}' ${flag} "$@"\n`);
     chmodSync(program, 0o700);
-    await workspace.cli(["setup", "chrome", "--user-data-dir", "new"], { env: { CHROME_PATH: program } });
-    const args = await until(() => readFileSync(opened, "utf8"));
-    expect(args).toBe(`--user-data-dir=${join(workspace.dir, "new")} chrome://extensions\n`);
+    const env = { CHROME_PATH: program, DISPLAY: browser.chromium.display };
+    await fresh.cli(["setup", "chrome", "--user-data-dir", browser.userDataDir], { env });
+
+    const { targetId } = await until(async () =>
+      (await browser.cdp.targets()).find(({ url }) => url.startsWith("file:")),
+    );
+    const text = await until(() =>
+      browser.page(targetId).evaluate("document.readyState === 'complete' && document.body.innerText"),
+    );
+    expect(text).toContain("chrome://extensions");
+    expect(text).toContain(fresh.home.extension);
   });
 });
