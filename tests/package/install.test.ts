@@ -44,7 +44,11 @@ test("the command runs the demo when installed from a git URL", async () => {
 });
 
 test("the command runs the demo when installed from the tarball of a fresh clone, which is then deleted", async () => {
-  const printed = await run("npm", ["pack", "--prefer-offline", "--pack-destination", workspace.dir], clone);
+  const tarball = await run(
+    "npm",
+    ["pack", "--silent", "--prefer-offline", "--pack-destination", workspace.dir],
+    clone,
+  );
   rmSync(clone, { recursive: true });
-  await expectDemo(await install("from-tarball", join(workspace.dir, printed.split("\n").at(-1) ?? "")));
+  await expectDemo(await install("from-tarball", join(workspace.dir, tarball)));
 });
