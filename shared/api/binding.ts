@@ -5,8 +5,8 @@ import * as z from "zod";
  * connects, as it does on its return from the back/forward cache.
  */
 export const bindingMessageSchema = z.union([
-  z.object({ line: z.int(), state: z.enum(["open", "closed"]) }),
   z.object({ line: z.int(), message: z.record(z.string(), z.unknown()) }),
+  z.object({ line: z.int(), state: z.enum(["open", "closed"]) }),
   z.object({ title: z.string() }),
 ]);
 

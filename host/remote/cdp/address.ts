@@ -19,6 +19,7 @@ const STATUS_ADVICE: Record<number, string> = {
 /** Where a browser listens. A token may be in any part of it, so only scheme, host and port are ever shown. */
 export class CdpAddress {
   readonly shown: string;
+  readonly host: string;
   /** The address's user and password, which `fetch` refuses to take from a URL. */
   readonly headers: Record<string, string> = {};
   readonly #url: URL;
@@ -36,6 +37,7 @@ export class CdpAddress {
       this.headers.authorization = `Basic ${Buffer.from(credentials).toString("base64")}`;
     }
     this.#url = Object.assign(url, { username: "", password: "", hash: "" });
+    this.host = url.host;
     this.shown = `${url.protocol}//${url.host}`;
   }
 

@@ -1,3 +1,4 @@
+import type { Browser } from "../../../shared/api/browser.ts";
 import { CodedError, ignore } from "../../../shared/api/errors.ts";
 import { type Channel, channelPair } from "../../../shared/api/rpc.ts";
 import { Engine } from "../../../shared/engine/engine.ts";
@@ -11,6 +12,7 @@ import { CdpAddress, CONNECT_MS } from "./address.ts";
 import { Connection } from "./connection.ts";
 import { CdpDriver, type DriverMemory } from "./driver.ts";
 import { OwnTabs } from "./own-tabs.ts";
+import { SharedDev } from "./shared-dev.ts";
 import { openSocket } from "./socket.ts";
 
 function memoryStore(): Store {
@@ -33,6 +35,7 @@ function driverMemory(home: Home, warn: (message: string) => void): DriverMemory
 
 /** Starts an engine in this process for each connection to the browser, and ends it with that connection. */
 class Engines {
+  readonly dev: SharedDev;
   readonly #address: CdpAddress;
   readonly #home: Home;
   readonly #allTabs: boolean;
@@ -41,6 +44,7 @@ class Engines {
   #stopLatest: (() => Promise<void>) | undefined;
 
   constructor(address: CdpAddress, home: Home, { allTabs = false, warn = ignore }: LinkOptions) {
+    this.dev = new SharedDev(home.remoteDev, address.host);
     this.#address = address;
     this.#home = home;
     this.#allTabs = allTabs;
@@ -52,18 +56,17 @@ class Engines {
     const connection = new Connection(await openSocket(this.#address, this.#closing.signal));
     const driver = new CdpDriver(connection.browser, this.#memory, this.#allTabs);
     const [clientEnd, engineEnd] = channelPair();
-    const starting = Engine.start({ driver, sandbox: quickJsSandbox, library: libraryFeed(this.#home) });
-    const stopWatching = watchLibrary(
-      this.#home,
-      () => void starting.then((engine) => engine.libraryChanged()).catch(ignore),
-    );
+    const library = this.dev.over(libraryFeed(this.#home));
+    const starting = Engine.start({ driver, sandbox: quickJsSandbox, library });
+    const libraryChanged = () => void starting.then((engine) => engine.libraryChanged()).catch(ignore);
+    const watchers = [watchLibrary(this.#home, libraryChanged), this.dev.watch(libraryChanged)];
 
     let stopped: Promise<void> | undefined;
     const tearDown = async () => {
       // First, so that a call under way ends as `outcome_unknown`, not with the failure of its next command.
       engineEnd.close();
       const engineStopped = starting.then((engine) => engine.stop()).catch(ignore);
-      await Promise.all([driver.stop(), stopWatching()]);
+      await Promise.all([driver.stop(), ...watchers.map((stopWatching) => stopWatching())]);
       await connection.close();
       await engineStopped;
     };
@@ -86,18 +89,24 @@ class Engines {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#stopLatest?.();
+    await Promise.all([this.#stopLatest?.(), this.dev.publish([])]);
   }
 }
 
 /** Any Chrome that speaks CDP. It connects at the first call, and again at the first after a drop. */
 export class CdpBrowser extends EngineClient {
+  declare readonly setDevTools: Browser["setDevTools"];
   readonly #engines: Engines;
 
   constructor(address: string, home: Home, options: LinkOptions) {
     const engines = new Engines(new CdpAddress(address), home, options);
     super(() => engines.connect(), options);
     this.#engines = engines;
+    const setOwn = (this as Browser).setDevTools;
+    this.setDevTools = async (request, callOptions) => {
+      await engines.dev.publish(request.files);
+      return setOwn(request, callOptions);
+    };
   }
 
   override async close(): Promise<void> {
