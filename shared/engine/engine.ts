@@ -156,10 +156,7 @@ export class Engine {
     return {
       tabChanged(tabId) {
         if (ownership.tabChanged(tabId)) {
-          for (const call of turns.holders(tabId)) {
-            // Chrome takes a tab out of its group on the way to closing it.
-            if (call.client && !call.client.allTabs && !call.closing.has(tabId)) call.end(STOPPED);
-          }
+          for (const call of turns.holders(tabId)) if (call.client && !call.client.allTabs) call.end(STOPPED);
           debuggers.of(tabId).letGo();
         }
         changes.emit();
