@@ -35,7 +35,7 @@ async function send(url: URL, { headers, allowPrivate }: FetchRequest, signal: A
   if (!allowPrivate && addresses.some(({ address }) => isPrivateAddress(address))) {
     throw new CodedError(
       "site_not_granted",
-      `${url.host} is a private address. Ask the user to grant that very host in the extension's popup.`,
+      `${url.host} is a private address. Ask the user to grant that very host in the extension's popup, or fetch it in its page with js().`,
     );
   }
   // The connection gets the addresses that were checked: a second look-up could answer differently.

@@ -24,6 +24,7 @@ afterAll(() => worker.peer.close());
 test.each([
   `const url = new URL("../b c?x=1&x=2#h", "https://Ü.example:443/a/d/"); url.searchParams.set("x", "é +"); url.port = "81";
    const before = url.href; url.search = "?z=9"; return [before, url.origin, [...url.searchParams], url, URL.canParse("x")]`,
+  `return [new URL("a:b"), new AbortController().signal, new TextEncoder()].map(({ constructor }) => constructor.name)`,
   `try { new URL("nowhere") } catch (error) { return error instanceof TypeError }`,
   `const q = new URLSearchParams({ b: 1, a: "\\ud83d" }); q.append("b", 2); q.sort(); q.delete("b", "1");
    return [String(q), q.size, q.has("b"), q.get("c"), [...new URLSearchParams(q).keys()], Object.fromEntries(new URLSearchParams("?k=%20+"))]`,

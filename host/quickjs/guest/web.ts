@@ -7,6 +7,14 @@ import { urlGlobals } from "./url.ts";
 
 const MAX_RANDOM_BYTES = 65_536;
 
+/** Bundling shortens the names of classes, which show when a value is printed. */
+function named<Globals extends object>(globals: Globals): Globals {
+  for (const [name, value] of Object.entries(globals)) {
+    if (typeof value === "function") Object.defineProperty(value, "name", { value: name });
+  }
+  return globals;
+}
+
 /** The web's globals that tool code is promised. Parsing and coding is Node's, so that results equal a browser's. */
 export function webGlobals(host: Host) {
   const crypto = {
@@ -19,7 +27,7 @@ export function webGlobals(host: Host) {
       return view;
     },
   };
-  return {
+  return named({
     AbortController,
     AbortSignal,
     DOMException,
@@ -28,5 +36,5 @@ export function webGlobals(host: Host) {
     structuredClone,
     ...textGlobals(host),
     ...urlGlobals(host),
-  };
+  });
 }
