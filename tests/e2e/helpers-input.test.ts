@@ -91,6 +91,19 @@ describe("click", () => {
     expect(log).toEqual([expect.stringMatching(/deep|slot/), "wrapped", "skin", "box", "listed"]);
   });
 
+  test("a node reaches into a closed shadow root, and is refused once it has gone", async () => {
+    const html = `<div id="host"><template shadowrootmode="closed"><input aria-label="Inside">
+      <button onclick="log.push(this.previousElementSibling.value); this.remove()">Shut</button></template></div>`;
+    const seen = await on(html, async () => {
+      const { nodes } = await accessibilitySnapshot();
+      const [field, button] = ["textbox", "button"].map((role) => nodes.find((node) => node.role === role));
+      await fillInput(field, "hi");
+      await click(button);
+      return [await js("log"), await failure(click(button))];
+    });
+    expect(seen).toEqual([["host", "hi"], expect.stringContaining("no longer in the page")]);
+  });
+
   test("works under a strict policy with Trusted Types, and leaves no global behind", async () => {
     const policy = "default-src 'none'; require-trusted-types-for 'script'";
     h.site.routes["/strict"] = { headers: { "content-security-policy": policy }, body: "<input><input type=checkbox>" };

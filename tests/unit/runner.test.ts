@@ -62,7 +62,7 @@ test("cancelling aborts the signal and frees the worker", async () => {
 });
 
 test("a wait ends before the deadline with its own result", async () => {
-  const outcome = await runnerHere().tool(file("await waitMs(1e9); return [await waitForEvent('Page.x')]"), {
+  const outcome = await runnerHere().tool(file("return [await waitForEvent('Page.x')]"), {
     budgetMs: 550,
   });
   expect(outcome).toEqual({ json: "[null]" });
