@@ -140,6 +140,15 @@ describe("state", () => {
     expect(await written("repl.write(other)")).toEqual(["1"]);
   });
 
+  test("a sleep past the deadline is named as the stuck step, and what follows it never runs", async () => {
+    const reply = await cell("await waitMs(9000); repl.write('after')", { session_id: "loop", timeout_sec: 1 });
+    expect(reply).toMatchObject({
+      repl_terminated: true,
+      content: [],
+      error: expect.stringContaining("waiting for waitMs"),
+    });
+  });
+
   test("code has the documented globals, and no way out", async () => {
     const seen = await inCell(mcp, async () => ({
       extra:
