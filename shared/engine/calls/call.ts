@@ -2,6 +2,7 @@ import { CodedError, type ErrorCode, ignore, messageOf } from "../../api/errors.
 import type { CallOptions } from "../../api/rpc.ts";
 import type { ResultStatus, ThrownError } from "../../api/shapes.ts";
 import type { Refusal } from "../../policy/sites.ts";
+import type { Caller } from "../checkpoint/caller.ts";
 import type { Client } from "../client.ts";
 import type { Connection } from "../debugger/connection.ts";
 import type { Interruption, TabDebugger } from "../debugger/debuggers.ts";
@@ -48,6 +49,8 @@ export class Call {
   tabId: number | undefined;
   /** Popups that its pages asked for, some of which the browser may not have reported yet. */
   popupsAsked = 0;
+  /** For a cell, its REPL, whose debugger state from earlier cells it keeps. */
+  resumes: Caller | undefined;
   consent: Consent | undefined;
   deadline = Number.POSITIVE_INFINITY;
   readonly #services: Services;
@@ -129,7 +132,7 @@ export class Call {
         if (method === "Page.windowOpen") this.popupsAsked++;
       }),
     );
-    if ([...tab.stateOwners].some((owner) => owner.call?.root !== this.root)) tab.reset();
+    if ([...tab.stateOwners].some((owner) => owner !== this.root.resumes && owner.call?.root !== this.root)) tab.reset();
     return tab;
   }
 

@@ -114,6 +114,7 @@ export class Cells {
     const { access, driver, ownership, popups } = services;
     call.signal.throwIfAborted();
     const target = this.#targetFor(session, request);
+    call.resumes = session.repl?.caller;
     if (target) await call.queueFor(target.tabId);
     const repl = await this.#replFor(session, call, request.reset);
     const { caller } = repl;
