@@ -28,6 +28,8 @@ export const frameReportSchema = z.object({
   webmcp: z.enum(["on", "off", "insecure", "forbidden", "not_origin_keyed"]),
   /** The site's own tools; absent if they have not changed since the last report. */
   tools: z.array(siteToolSchema).optional(),
+  /** They changed again while they were being read. */
+  changed: z.boolean().optional(),
 });
 
 export type PageOutcome = z.infer<typeof pageOutcomeSchema>;

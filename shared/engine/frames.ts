@@ -97,7 +97,7 @@ export class Frame {
     const report = frameReportSchema.parse(reply);
     this.#moveTo(report.url);
     this.webmcp = report.webmcp;
-    this.toolsChanged = false;
+    this.toolsChanged = report.changed ?? false;
     if (report.tools)
       this.siteTools = new Map(report.tools.map((tool) => [contentId(JSON.stringify(tool)), specOf(tool)]));
   }

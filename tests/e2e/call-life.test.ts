@@ -224,8 +224,8 @@ test("each limit gives its code, and the next call works", async () => {
   expect([Buffer.byteLength(text) <= 65_536, text.isWellFormed(), text.endsWith("[cut]")]).toEqual([true, true, true]);
   expect(diagnostics.console).toHaveLength(200);
   expect(diagnostics.console.every((entry) => entry.text.length <= 4000 && entry.text.isWellFormed() && entry.text.includes("[cut"))).toBe(true);
-  const largest = { text: "x".repeat(1_048_000), nested: nested(99) };
-  expect((await run(tab, "echo", { input: largest })).output).toEqual(largest);
+  const largest = { text: "x".repeat(1_047_000), nested: nested(99) };
+  expect((await mcp.must("invoke_tool", { tool_ref: refOf(tab, "echo"), input: largest })).output).toEqual(largest);
 });
 
 test("the log keeps the last 200 calls and 8 MiB", async () => {

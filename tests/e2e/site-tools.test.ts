@@ -17,6 +17,7 @@ const registered = (tab) => inPage(tab, async () => (await document.modelContext
 beforeAll(async () => {
   h = await startHarness({
     grantSites: ["a"],
+    hosts: { "insecure.test": "127.0.0.1" },
     routes: {
       "/who": siteTools({ who: "() => location.search" }),
       "/plain": "<h1>Plain</h1>",

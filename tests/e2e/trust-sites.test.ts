@@ -180,7 +180,6 @@ describe("when a tab goes to a site that is not granted", () => {
 test("a grant outlasts a restart, and revoking it stops the next command", async () => {
   await h.browser.grant(h.site.pattern("b"));
   await h.browser.restart();
-console.log(await h.browser.inExtension("chrome.permissions.getAll()"), (await h.cli(["status"])).stdout);
   let proceed;
   h.site.routes["/revoked"] = () => new Promise((resolve) => (proceed = () => resolve("go")));
   const source = toolFile("cdp", h.site.pattern("b"), {

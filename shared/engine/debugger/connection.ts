@@ -26,7 +26,10 @@ export function debuggerLost(): CodedError {
 export class Connection {
   readonly page: PageModel;
   readonly requests: RequestLedger;
+  /** Settles once the browser has said whether the tab had already crashed. */
+  readonly greeted: Promise<void>;
   closed = false;
+  crashed = false;
   readonly #link: CdpLink;
   readonly #events: ConnectionEvents;
   readonly #ready = new Set<string>();
@@ -47,7 +50,9 @@ export class Connection {
       if (type === "BackForwardCacheRestore") this.#readFrames(session).catch(ignore);
     },
     "Inspector.targetCrashed": (_, session) => {
-      if (session === ROOT) this.#events.crashed();
+      if (session !== ROOT) return;
+      this.crashed = true;
+      this.#events.crashed();
     },
   };
 
@@ -57,6 +62,7 @@ export class Connection {
     this.page = new PageModel(() => events.changed());
     this.requests = new RequestLedger(this.page);
     link.onEvent = (method, params, session = ROOT) => this.#receive({ method, params, session });
+    this.greeted = this.send("Inspector.enable").then(ignore, ignore);
     this.#setUp(ROOT);
   }
 
@@ -88,6 +94,7 @@ export class Connection {
   }
 
   async close(): Promise<void> {
+    if (this.closed) return;
     this.closed = true;
     this.#link.onEvent = undefined;
     this.#link.onDetach = undefined;
@@ -105,7 +112,6 @@ export class Connection {
     void send("DOM.enable");
     void send("Network.enable");
     if (session === ROOT) {
-      void send("Inspector.enable");
       void send("Page.startScreencast", IDLE_SCREENCAST);
       known.push(this.#readReadyState().catch(ignore));
     }

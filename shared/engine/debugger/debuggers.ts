@@ -17,7 +17,7 @@ export class AttachRefused extends CodedError {
     const passing = /chrome-extension:/.test(messageOf(error));
     const advice = passing
       ? "The tab holds another extension's frame, such as a password manager's menu. Close it, or use a site or page tool"
-      : "Navigate the tab to a web page, or open a new one";
+      : "Load a web page in it, or open a new tab";
     super("debugger_unavailable", `Chrome refused the debugger: ${messageOf(error)}. ${advice}.`);
     this.passing = passing;
   }
@@ -110,15 +110,23 @@ export class TabDebugger {
     const link = await this.#driver
       .attach(this.tabId)
       .catch((error: unknown) => Promise.reject(new AttachRefused(error)));
-    const connection = new Connection(link, {
+    const connection: Connection = new Connection(link, {
       changed: () => this.changes.emit(),
-      crashed: () => this.#interrupt("crashed"),
+      crashed: () => this.connection === connection && this.#interrupt("crashed"),
       event: (event) => {
         this.events.emit(event);
         if (event.method === "Page.javascriptDialogClosed") this.#detachIfDue();
       },
     });
-    link.onDetach = (reason) => this.#interrupt(reason);
+    link.onDetach = (reason) => {
+      this.#interrupt(reason);
+      void connection.close();
+    };
+    await connection.greeted;
+    if (connection.crashed || connection.closed) {
+      await connection.close();
+      throw new AttachRefused(connection.crashed ? "The tab has crashed" : "It was detached at once");
+    }
     this.connection = connection;
     this.#detachIfDue();
     return connection;

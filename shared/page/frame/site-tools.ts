@@ -132,7 +132,7 @@ export class SiteTools {
         ({ name, window: owner }) => owner === window && !namesBefore.has(name) && !namesAfter.has(name),
       );
       this.#entries = new Map(own.map((tool) => [tool.name, tool]));
-      return { webmcp: "on", tools: own.map(describe) };
+      return { webmcp: "on", tools: own.map(describe), changed: this.#stale };
     } catch (error) {
       this.#stale = true;
       const { name } = failure(error).error;
