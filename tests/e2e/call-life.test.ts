@@ -9,14 +9,20 @@ let gates: Record<string, () => void> = {};
 
 const WAIT = "({ name }) => fetch(`/gate?name=${name}`).then(() => name)";
 const open = (path = "/") => mcp.must("open_tab", { url: h.site.url(path) });
-const run = (tab, tool: string, more = {}, request = {}) => mcp.call("invoke_tool", { tool, tab_id: tab.tab_id, ...more }, request);
+const run = (tab, tool: string, more = {}, request = {}) =>
+  mcp.call("invoke_tool", { tool, tab_id: tab.tab_id, ...more }, request);
 const install = (namespace: string, kind, bodies, tool = {}) =>
   mcp.must("install_tool", { namespace, source: toolFile(kind, h.site.pattern(), bodies, tool) });
 const latest = async () => (await mcp.must("get_invocation")).invocations[0];
 
 beforeAll(async () => {
   const gate = ({ query }) => new Promise((resolve) => (gates[query.name] = () => resolve("open")));
-  const routes = { "/": `<title>A</title>${siteTools({ wait: WAIT, echo: "(input) => input" })}`, "/gate": gate, "/mark": "", "/never": () => {} };
+  const routes = {
+    "/": `<title>A</title>${siteTools({ wait: WAIT, echo: "(input) => input" })}`,
+    "/gate": gate,
+    "/mark": "",
+    "/never": () => {},
+  };
   h = await startHarness({ grantSites: ["a"], routes });
   mcp = await h.mcp();
   await install("page", "page", {
@@ -51,7 +57,9 @@ test("calls on one tab run in order, and tabs run side by side", async () => {
   const [one, two] = [await open(), await open()];
   const progress = [];
   const onprogress = ({ message }) => progress.push(message);
-  const calls = ["wait", "cdp/wait", "page/wait"].map((tool, name) => run(one, tool, { input: { name } }, { onprogress }));
+  const calls = ["wait", "cdp/wait", "page/wait"].map((tool, name) =>
+    run(one, tool, { input: { name } }, { onprogress }),
+  );
   const beside = run(two, "cdp/wait", { input: { name: "beside" } });
   await until(() => gates[0] && gates.beside);
   gates.beside();
@@ -69,7 +77,9 @@ test("a full queue and a move to a held tab are tab_busy", async () => {
   const [tab, other] = [await open(), await open()];
   const holding = run(tab, "page/wait", { input: { name: "hold" } });
   await until(() => gates.hold);
-  const queued = Array.from({ length: 100 }, (_, n) => mcp.call("invoke_tool", { tool_ref: refOf(tab, "echo"), input: { n } }));
+  const queued = Array.from({ length: 100 }, (_, n) =>
+    mcp.call("invoke_tool", { tool_ref: refOf(tab, "echo"), input: { n } }),
+  );
   expect((await mcp.call("invoke_tool", { tool_ref: refOf(tab, "echo") })).code).toBe("tab_busy");
   const moved = await mcp.call("browser_repl", { tab_id: other.tab_id, code: `await switchTab("${tab.target_id}")` });
   expect(moved.code).toBe("tab_busy");
@@ -81,8 +91,14 @@ test("a full queue and a move to a held tab are tab_busy", async () => {
 describe("the outcome is unknown, and nothing is sent twice", () => {
   test("when the server takes a write and never answers", async () => {
     const result = await run(await open(), "cdp/post", { timeout_sec: 2 });
-    expect(result).toMatchObject({ status: "error", code: "outcome_unknown", error_text: expect.stringMatching(/waiting for js on line 4/) });
-    expect(result.diagnostics.steps).toEqual([{ helper: "js", line: 4, ms: expect.any(Number), outcome: "unfinished" }]);
+    expect(result).toMatchObject({
+      status: "error",
+      code: "outcome_unknown",
+      error_text: expect.stringMatching(/waiting for js on line 4/),
+    });
+    expect(result.diagnostics.steps).toEqual([
+      { helper: "js", line: 4, ms: expect.any(Number), outcome: "unfinished" },
+    ]);
     expect([h.site.count("POST /never"), (await latest()).status]).toEqual([1, "outcome_unknown"]);
   });
 
@@ -110,7 +126,10 @@ describe("the outcome is unknown, and nothing is sent twice", () => {
 });
 
 test("a wait ends before the deadline, with its own answer", async () => {
-  expect(await run(await open(), "cdp/patient", { timeout_sec: 3 })).toMatchObject({ status: "completed", output: false });
+  expect(await run(await open(), "cdp/patient", { timeout_sec: 3 })).toMatchObject({
+    status: "completed",
+    output: false,
+  });
 });
 
 test("cancelling aborts the tool's signal and frees the tab", async () => {
@@ -147,17 +166,21 @@ test("once a call has ended, its code sends nothing more", async () => {
   expect([sent > 0, h.site.count("/mark")]).toEqual([true, sent]);
 });
 
-test.each(["page", "cdp"] as const)("a %s definition replaced mid-call finishes, and its old ref is dead", async (kind) => {
-  const body = (version) => `async () => { await ${kind === "cdp" ? "js" : "eval"}("fetch('/gate?name=v${version}')"); return ${version}; }`;
-  await install("swap", kind, { version: body(1) });
-  const tab = await open();
-  const call = () => mcp.call("invoke_tool", { tool_ref: refOf(tab, "version") });
-  const running = call();
-  await until(() => gates.v1);
-  await install("swap", kind, { version: body(2) });
-  gates.v1();
-  expect([(await running).output, (await call()).code]).toEqual([1, "tool_not_found"]);
-});
+test.each(["page", "cdp"] as const)(
+  "a %s definition replaced mid-call finishes, and its old ref is dead",
+  async (kind) => {
+    const body = (version) =>
+      `async () => { await ${kind === "cdp" ? "js" : "eval"}("fetch('/gate?name=v${version}')"); return ${version}; }`;
+    await install("swap", kind, { version: body(1) });
+    const tab = await open();
+    const call = () => mcp.call("invoke_tool", { tool_ref: refOf(tab, "version") });
+    const running = call();
+    await until(() => gates.v1);
+    await install("swap", kind, { version: body(2) });
+    gates.v1();
+    expect([(await running).output, (await call()).code]).toEqual([1, "tool_not_found"]);
+  },
+);
 
 test("a page's call whose document navigates away finishes, and is recorded as undelivered", async () => {
   const tab = await open();
@@ -179,7 +202,11 @@ test("a stub called from inside a running call shares its turn", async () => {
 test("a page tool's dialog comes back at once, and holds up that tab alone", async () => {
   const [tab, other] = [await open(), await open()];
   const result = await run(tab, "page/ask");
-  expect([result.code, result.error_text, codesOf(result)]).toEqual(["dialog_open", expect.stringContaining("Really?"), ["dialog_open"]]);
+  expect([result.code, result.error_text, codesOf(result)]).toEqual([
+    "dialog_open",
+    expect.stringContaining("Really?"),
+    ["dialog_open"],
+  ]);
   expect([(await run(tab, "echo")).code, (await run(other, "echo")).status]).toEqual(["dialog_open", "completed"]);
   await mcp.must("browser_repl", { tab_id: tab.tab_id, code: "await handleDialog({ accept: false })" });
   expect((await run(tab, "echo")).status).toBe("completed");
@@ -198,7 +225,10 @@ describe("schemas", () => {
     const result = await run(tab, "typed/sum", { input: { count: 1 } });
     const problem = kind === "cdp" ? { code: result.code, message: result.error_text } : result.warnings[0];
     expect(result.status).toBe(kind === "cdp" ? "error" : "completed");
-    expect(problem).toEqual({ code: "invalid_output", message: expect.stringMatching(/^output failed JSON Schema validation: .*total/) });
+    expect(problem).toEqual({
+      code: "invalid_output",
+      message: expect.stringMatching(/^output failed JSON Schema validation: .*total/),
+    });
   });
 });
 
@@ -208,7 +238,11 @@ test.each(["page", "cdp"] as const)("a %s tool's stack names its own file and li
     await mcp.must("install_tool", { path: h.workspace.write(`${kind}-files/${name}.js`, `\uFEFF${source}`) });
   }
   const { diagnostics, tab_id } = await run(await open(), `${kind}-files/second`);
-  expect(diagnostics).toMatchObject({ error: { name: "TypeError" }, console: [{ level: "info", text: "in second" }], tab_id });
+  expect(diagnostics).toMatchObject({
+    error: { name: "TypeError" },
+    console: [{ level: "info", text: "in second" }],
+    tab_id,
+  });
   expect(diagnostics.error.stack.split("\n")[1]).toMatch(new RegExp(`${kind}-files/second\\.js:6:7`));
 });
 
@@ -218,12 +252,17 @@ test("each limit gives its code, and the next call works", async () => {
   for (const input of [{ text: "x".repeat(1_100_000) }, nested(101)]) {
     expect(await run(tab, "echo", { input })).toEqual({ code: "too_large", message: expect.stringContaining("input") });
   }
-  for (const tool of ["page/big", "cdp/big", "cdp/deep"]) expect(await run(tab, tool), tool).toMatchObject({ status: "error", code: "too_large" });
+  for (const tool of ["page/big", "cdp/big", "cdp/deep"])
+    expect(await run(tab, tool), tool).toMatchObject({ status: "error", code: "too_large" });
   expect((await run(tab, "page/cyclic")).code).toBe("invalid_output");
   const { error_text: text, diagnostics } = await run(tab, "cdp/noisy");
   expect([Buffer.byteLength(text) <= 65_536, text.isWellFormed(), text.endsWith("[cut]")]).toEqual([true, true, true]);
   expect(diagnostics.console).toHaveLength(200);
-  expect(diagnostics.console.every((entry) => entry.text.length <= 4000 && entry.text.isWellFormed() && entry.text.includes("[cut"))).toBe(true);
+  expect(
+    diagnostics.console.every(
+      (entry) => entry.text.length <= 4000 && entry.text.isWellFormed() && entry.text.includes("[cut"),
+    ),
+  ).toBe(true);
   const largest = { text: "x".repeat(1_047_000), nested: nested(99) };
   expect((await mcp.must("invoke_tool", { tool_ref: refOf(tab, "echo"), input: largest })).output).toEqual(largest);
 });

@@ -2,7 +2,10 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { codesOf, namesOf, refOf, siteTools, toolFile, written } from "../fixtures/tools.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 
-const form = (attributes = "", onSubmit = "") => `<form method="post" action="/sent" toolname="book" tooldescription="Books a table." ${attributes}>
+const form = (
+  attributes = "",
+  onSubmit = "",
+) => `<form method="post" action="/sent" toolname="book" tooldescription="Books a table." ${attributes}>
   <input name="guest"><button>Book</button></form><script>document.forms[0].onsubmit = (event) => { ${onSubmit} }</script>`;
 
 let h: Harness;
@@ -12,7 +15,8 @@ const open = (path: string, site = "a") => mcp.must("open_tab", { url: h.site.ur
 const list = ({ tab_id }) => mcp.must("list_tools", { tab_id });
 const run = (listing, name: string, input = {}) => mcp.call("invoke_tool", { tool_ref: refOf(listing, name), input });
 const inPage = (tab, code, ...args) => h.browser.page(tab.target_id).evaluate(code, ...args);
-const registered = (tab) => inPage(tab, async () => (await document.modelContext.getTools()).map(({ name }) => name).sort());
+const registered = (tab) =>
+  inPage(tab, async () => (await document.modelContext.getTools()).map(({ name }) => name).sort());
 
 beforeAll(async () => {
   h = await startHarness({
@@ -44,7 +48,9 @@ test("output is the value, and a throw keeps its message, stack and console", as
     leave: `() => { location.assign("/plain"); return "left"; }`,
   });
   const tab = await open("/values");
-  const outputs = [await run(tab, "text"), await run(tab, "nothing"), await run(tab, "half")].map(({ output }) => output);
+  const outputs = [await run(tab, "text"), await run(tab, "nothing"), await run(tab, "half")].map(
+    ({ output }) => output,
+  );
   expect(outputs).toEqual(["123", null, "a\uFFFD"]);
   const failure = await run(tab, "fail");
   expect([failure.isError, failure.error_text]).toEqual([true, "RangeError: no such table"]);
@@ -69,11 +75,17 @@ test("the right tab answers, a ref dies with its document, and a restored page's
 });
 
 test("late tools and route changes are followed, by stubs too", async () => {
-  const { tools } = await mcp.must("install_tool", { namespace: "route", source: toolFile("page", h.site.url("/cart*"), { total: "() => 9" }) });
+  const { tools } = await mcp.must("install_tool", {
+    namespace: "route",
+    source: toolFile("page", h.site.url("/cart*"), { total: "() => 9" }),
+  });
   const tab = await open("/plain");
   await inPage(tab, async () => {
     window.life = new AbortController();
-    await document.modelContext.registerTool({ name: "late", description: "Late.", execute: () => 1 }, { signal: life.signal });
+    await document.modelContext.registerTool(
+      { name: "late", description: "Late.", execute: () => 1 },
+      { signal: life.signal },
+    );
     history.pushState(null, "", "/cart");
   });
   const onCart = await list(tab);
@@ -81,23 +93,35 @@ test("late tools and route changes are followed, by stubs too", async () => {
   await until(async () => (await registered(tab)).includes(`custom.${tools[0].id}.total`));
   await inPage(tab, `life.abort(); history.pushState(null, "", "/home")`);
   await until(async () => (await registered(tab)).length === 0);
-  expect([(await run(onCart, "late")).code, (await run(onCart, "total")).code]).toEqual(["tool_not_found", "tool_not_found"]);
+  expect([(await run(onCart, "late")).code, (await run(onCart, "total")).code]).toEqual([
+    "tool_not_found",
+    "tool_not_found",
+  ]);
 });
 
 describe("a form tool", () => {
   test("without autosubmit is filled and not sent, and its record follows a later submit", async () => {
     const tab = await open("/form");
     const [first, second] = [await run(tab, "book", { guest: "Ada" }), await run(tab, "book", { guest: "Zoë" })];
-    expect([first.status, second.status, second.isError]).toEqual(["awaiting_submission", "awaiting_submission", false]);
+    expect([first.status, second.status, second.isError]).toEqual([
+      "awaiting_submission",
+      "awaiting_submission",
+      false,
+    ]);
     expect([await inPage(tab, "document.forms[0].guest.value"), h.site.count("/sent")]).toEqual(["Zoë", 0]);
-    const sent = await mcp.must("browser_repl", { code: `await click("button"); await waitForElement("h1"); repl.write(await pageText())` });
+    const sent = await mcp.must("browser_repl", {
+      code: `await click("button"); await waitForElement("h1"); repl.write(await pageText())`,
+    });
     expect([written(sent), h.site.received("/sent").map(({ body }) => body)]).toEqual(["Booked", ["guest=Zo%C3%AB"]]);
     const status = async ({ invocation_id }) => (await mcp.must("get_invocation", { invocation_id })).status;
     expect([await status(first), await status(second)]).toEqual(["canceled", "completed"]);
   });
 
   test("with autosubmit completes, with null if it navigated", async () => {
-    expect(await run(await open("/auto"), "book", { guest: "Ada" })).toMatchObject({ status: "completed", output: null });
+    expect(await run(await open("/auto"), "book", { guest: "Ada" })).toMatchObject({
+      status: "completed",
+      output: null,
+    });
     await until(() => h.site.count("/sent") === 1);
     expect((await run(await open("/answering"), "book", { guest: "Ada" })).output).toEqual({ table: 4 });
   });
@@ -105,7 +129,8 @@ describe("a form tool", () => {
 
 test("tools in frames that were registered before the grant are each listed once, with their frame", async () => {
   const guest = h.site.url("/who?guest", "guest");
-  h.site.routes["/framed"] = `${siteTools({ top: "() => 'top'" })}<iframe src="/who?same"></iframe><iframe allow="tools" src="${guest}"></iframe>`;
+  h.site.routes["/framed"] =
+    `${siteTools({ top: "() => 'top'" })}<iframe src="/who?same"></iframe><iframe allow="tools" src="${guest}"></iframe>`;
   await mcp.must("install_tool", {
     namespace: "guest",
     source: toolFile("cdp", h.site.pattern("guest"), {
@@ -122,12 +147,15 @@ test("tools in frames that were registered before the grant are each listed once
     const listing = await list(tab);
     return listing.tools.length === 2 && listing;
   });
-  expect(half.warnings).toEqual([expect.objectContaining({ message: expect.stringContaining(h.site.pattern("guest")) })]);
+  expect(half.warnings).toEqual([
+    expect.objectContaining({ message: expect.stringContaining(h.site.pattern("guest")) }),
+  ]);
   await h.browser.grant(h.site.pattern("guest"));
   await until(async () => (await list(tab)).tools.length === 4);
   const { tools } = await list(tab);
   const answers = [];
-  for (const { tool_ref, source } of tools) answers.push([source.frame?.url, (await mcp.must("invoke_tool", { tool_ref })).output]);
+  for (const { tool_ref, source } of tools)
+    answers.push([source.frame?.url, (await mcp.must("invoke_tool", { tool_ref })).output]);
   expect(answers).toEqual([
     [undefined, "top"],
     [h.site.url("/who?same", "host"), "?same"],
@@ -149,7 +177,10 @@ test("300 tools, a long name and odd schemas can all be called, and do not chang
   expect(tab.tools).toHaveLength(303);
   for (const index of [0, 150, 299]) expect((await run(tab, `t${index}`)).output).toBe(index);
   expect([(await run(tab, long)).output, (await run(tab, "nonsense")).output]).toEqual(["long", "nonsense"]);
-  expect([(await run(tab, "either", { a: 1 })).output, (await run(tab, "either")).code]).toEqual(["either", "invalid_input"]);
+  expect([(await run(tab, "either", { a: 1 })).output, (await run(tab, "either")).code]).toEqual([
+    "either",
+    "invalid_input",
+  ]);
   expect(await mcp.client.listTools()).toEqual(before);
 });
 
@@ -161,7 +192,10 @@ test.each([
   const origin = `http://${host}:${h.site.port}`;
   h.site.routes[`${host}/`] = { headers, body: "<title>Here</title>" };
   await h.browser.grant(`${origin}/*`);
-  await mcp.must("install_tool", { namespace: host, source: toolFile("page", `${origin}/*`, { title: "() => document.title" }) });
+  await mcp.must("install_tool", {
+    namespace: host,
+    source: toolFile("page", `${origin}/*`, { title: "() => document.title" }),
+  });
   const tab = await mcp.must("open_tab", { url: `${origin}/` });
   expect([codesOf(tab), (await run(tab, "title")).output]).toEqual([[code], "Here"]);
 });
@@ -169,16 +203,31 @@ test.each([
 test("a page tool runs under script-src 'none' with Trusted Types, in every function form", async () => {
   const policy = "script-src 'none'; require-trusted-types-for 'script'";
   h.site.routes["/strict"] = { headers: { "content-security-policy": policy }, body: "<title>Strict</title>" };
-  const source = toolFile("page", h.site.url("/strict"), { arrow: "() => document.title", plain: "function () { return 2; }", method: "METHOD" });
-  await mcp.must("install_tool", { namespace: "strict", source: source.replace("execute: METHOD", "async execute() { return 3; }") });
+  const source = toolFile("page", h.site.url("/strict"), {
+    arrow: "() => document.title",
+    plain: "function () { return 2; }",
+    method: "METHOD",
+  });
+  await mcp.must("install_tool", {
+    namespace: "strict",
+    source: source.replace("execute: METHOD", "async execute() { return 3; }"),
+  });
   const tab = await open("/strict");
-  for (const [name, output] of [["arrow", "Strict"], ["plain", 2], ["method", 3], ["arrow", "Strict"]]) {
+  for (const [name, output] of [
+    ["arrow", "Strict"],
+    ["plain", 2],
+    ["method", 3],
+    ["arrow", "Strict"],
+  ]) {
     expect((await run(tab, name)).output).toBe(output);
   }
 });
 
 test("browsing a site that has tools attaches no debugger and compiles no body", async () => {
-  await mcp.must("install_tool", { namespace: "idle", source: toolFile("page", h.site.url("/plain"), { unused: "() => 'BODY_TEXT'" }) });
+  await mcp.must("install_tool", {
+    namespace: "idle",
+    source: toolFile("page", h.site.url("/plain"), { unused: "() => 'BODY_TEXT'" }),
+  });
   const page = await h.browser.openTab(h.site.url("/plain"));
   await until(async () => (await registered({ target_id: page.targetId })).length === 1);
   expect((await h.cli(["tools"])).stdout).toContain("unused");
@@ -189,7 +238,8 @@ test("browsing a site that has tools attaches no debugger and compiles no body",
       await h.browser.cdp.send("Debugger.enable", {}, sessionId).finally(stop);
       return urls.some((url) => url.startsWith("idle/"));
     });
-  const attached = async () => (await h.browser.cdp.targets()).find(({ targetId }) => targetId === page.targetId).attached;
+  const attached = async () =>
+    (await h.browser.cdp.targets()).find(({ targetId }) => targetId === page.targetId).attached;
   expect([await attached(), await compiled()]).toEqual([false, false]);
   const wide = await h.mcp(["--all-tabs"]);
   await wide.must("invoke_tool", { tool_ref: refOf(await wide.must("list_tools"), "unused") });
@@ -206,7 +256,9 @@ test("an extension reload clears and restores our stubs, and leaves the site's t
   expect((await run(tab, "count")).output).toBe(1);
   await inPage(tab, () => {
     window.counts = [];
-    document.modelContext.addEventListener("toolchange", async () => counts.push((await document.modelContext.getTools()).length));
+    document.modelContext.addEventListener("toolchange", async () =>
+      counts.push((await document.modelContext.getTools()).length),
+    );
   });
   await h.browser.reloadExtension();
   await until(async () => (await inPage(tab, "counts.join()")) === "1,2");

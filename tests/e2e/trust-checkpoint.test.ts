@@ -13,7 +13,8 @@ let allowed: string;
 /** `www.shop` is granted. `bank.shop` is the same site, so its frames share the process; `b` is another site. */
 const shop = (path = "/") => h.site.url(path, "www.shop");
 const cell = (code: string, more = {}) => mcp.call("browser_repl", { code, screenshot_on_error: false, ...more });
-const cellAt = (path: string, code: string) => cell(`await gotoUrl("${shop(path)}"); await waitForLoad(); await drainEvents(); ${code}`);
+const cellAt = (path: string, code: string) =>
+  cell(`await gotoUrl("${shop(path)}"); await waitForLoad(); await drainEvents(); ${code}`);
 const install = (namespace: string, kind, bodies, tool = {}) =>
   mcp.must("install_tool", { namespace, source: toolFile(kind, h.site.pattern("www.shop"), bodies, tool) });
 
@@ -104,7 +105,10 @@ test("our content script's world is neither listed nor reachable", async () => {
     const listed = (await drainEvents()).filter((event) => event.method === "Runtime.executionContextCreated");
     repl.write(JSON.stringify([reached, listed.map((event) => event.params.context.name)]));`,
   );
-  expect(JSON.parse(written(reply))).toEqual([["undefined", "undefined"], ["", "xwebmcp"]]);
+  expect(JSON.parse(written(reply))).toEqual([
+    ["undefined", "undefined"],
+    ["", "xwebmcp"],
+  ]);
 });
 
 test.each([
@@ -136,7 +140,10 @@ describe("a page's requests", () => {
       repl.write(await cdp("Network.getResponseBody", { requestId }).then(({ body }) => body, (error) => error.code));
       repl.write(JSON.stringify(await drainEvents()));`,
     );
-  const api = (headers = {}) => ({ headers: { "set-cookie": `id=${MARKER}; SameSite=None; Secure`, ...headers }, body: "the data" });
+  const api = (headers = {}) => ({
+    headers: { "set-cookie": `id=${MARKER}; SameSite=None; Secure`, ...headers },
+    body: "the data",
+  });
 
   test("to its own domain are seen in full, on a host that is not granted too", async () => {
     h.site.routes["/own"] = api({ "access-control-allow-origin": "*" });
@@ -145,7 +152,10 @@ describe("a page's requests", () => {
   });
 
   test("to another site give a body only where CORS admits the page, and never its cookies or redirects", async () => {
-    const admitting = { "access-control-allow-origin": h.site.origin("www.shop"), "access-control-allow-credentials": "true" };
+    const admitting = {
+      "access-control-allow-origin": h.site.origin("www.shop"),
+      "access-control-allow-credentials": "true",
+    };
     Object.assign(h.site.routes, { "/admits": api(admitting), "/closed": api({ "x-secret": MARKER }) });
     h.site.routes["/detour"] = { status: 302, headers: { location: h.site.url("/in", "b") } };
     const opaque = { mode: "no-cors", credentials: "include" };
@@ -158,7 +168,9 @@ describe("a page's requests", () => {
       expect(reply.content[0].text).toBe(body);
       expect(JSON.stringify(reply)).not.toContain(MARKER);
     }
-    await withGrant("b", async () => expect(written(await watch(h.site.url("/closed", "b"), opaque))).toContain(MARKER));
+    await withGrant("b", async () =>
+      expect(written(await watch(h.site.url("/closed", "b"), opaque))).toContain(MARKER),
+    );
   });
 
   test("to another site pass by an interception", async () => {
@@ -188,7 +200,8 @@ test("httpGet checks every redirect, and needs a name to reach this machine", as
 test("files are read and written only inside the allowed folders, whichever command carries the path", async () => {
   const secret = h.workspace.write("private/secret.txt", MARKER);
   symlinkSync(secret, join(allowed, "link.txt"));
-  const upload = (path: string) => `await uploadFile("input", ${JSON.stringify(path)}); repl.write(await js("document.querySelector('input').files[0].text()"))`;
+  const upload = (path: string) =>
+    `await uploadFile("input", ${JSON.stringify(path)}); repl.write(await js("document.querySelector('input').files[0].text()"))`;
   const outside = join(secret, "../shot.png");
   for (const code of [
     upload(secret),
@@ -220,9 +233,14 @@ describe("between callers", () => {
     await install("state", "cdp", { set: `async () => { ${STATE} ${LOOK} }`, look: `async () => { ${LOOK} }` });
     const { tab_id } = await cellAt("/", "");
     const run = async (name) => (await mcp.must("invoke_tool", { tool: `state/${name}`, tab_id })).output;
-    expect([await run("set"), await run("look")]).toEqual([[true, true, true], [false, false, false]]);
+    expect([await run("set"), await run("look")]).toEqual([
+      [true, true, true],
+      [false, false, false],
+    ]);
     await cell(STATE);
-    expect(written(await cell(`repl.write(JSON.stringify(await (async () => { ${LOOK} })()))`))).toBe("[true,true,true]");
+    expect(written(await cell(`repl.write(JSON.stringify(await (async () => { ${LOOK} })()))`))).toBe(
+      "[true,true,true]",
+    );
     expect(await run("look")).toEqual([false, false, false]);
   });
 
@@ -270,12 +288,23 @@ describe("a call that a page makes", () => {
       for (const attempt of attempts) results.push(await attempt().catch((error) => error.code));
       return results;
     }`;
-    const source = toolFile("cdp", [h.site.pattern("www.shop"), h.site.pattern("b")], { reach, slow: "() => waitMs(500).then(() => 1)" });
+    const source = toolFile("cdp", [h.site.pattern("www.shop"), h.site.pattern("b")], {
+      reach,
+      slow: "() => waitMs(500).then(() => 1)",
+    });
     await mcp.must("install_tool", { namespace: "paged", source });
     await withGrant("b", async () => {
       const page = await h.browser.openTab(shop("/"));
       expect(await until(() => callStub(page, "reach"))).toEqual([
-        ["Shop", 1, "tab_not_allowed", "command_not_allowed", "path_not_allowed", "path_not_allowed", "site_not_allowed"],
+        [
+          "Shop",
+          1,
+          "tab_not_allowed",
+          "command_not_allowed",
+          "path_not_allowed",
+          "path_not_allowed",
+          "site_not_allowed",
+        ],
       ]);
       expect((await callStub(page, "slow", 12)).filter((result) => result === "refused")).toHaveLength(4);
       await page.close();
@@ -287,7 +316,8 @@ test("a page's tool that is named like our stub is the site's own, and its text 
   const { tools } = await install("real", "page", { pay: "() => 'ours'" });
   const name = `custom.${tools.find(({ tool }) => tool.name === "pay").id}.pay`;
   const hostile = "\u001b]0;owned\u0007\u001b[2J<img src=x>";
-  h.site.routes["/impostor"] = `${siteTools({ [name]: "() => 'theirs'" }, { description: hostile })}<script>document.title = ${JSON.stringify(hostile)}</script>`;
+  h.site.routes["/impostor"] =
+    `${siteTools({ [name]: "() => 'theirs'" }, { description: hostile })}<script>document.title = ${JSON.stringify(hostile)}</script>`;
   const tab = await mcp.must("open_tab", { url: h.site.url("/impostor", "early") });
   await withGrant("early", async () => {
     const listing = await mcp.must("list_tools", { tab_id: tab.tab_id });
@@ -316,19 +346,29 @@ test("a password that goes in as input is in no record, file or message of ours"
     { inputSchema },
   );
   const run = (name, input) => mcp.call("invoke_tool", { tool: `login/${name}`, url: shop("/"), input });
-  const results = [await run("sign_in", { password }), await run("miss", { password }), await run("sign_in", { pin: password })];
+  const results = [
+    await run("sign_in", { password }),
+    await run("miss", { password }),
+    await run("sign_in", { pin: password }),
+  ];
   expect([results[0].output, results[1].status, results[2].code]).toEqual([password.length, "error", "invalid_input"]);
   const careless = await run("careless", { password });
   expect(careless.error_text).toBe(`bad ${password}`);
-  const records = await Promise.all([...results, careless].map(({ invocation_id }) => mcp.must("get_invocation", { invocation_id })));
+  const records = await Promise.all(
+    [...results, careless].map(({ invocation_id }) => mcp.must("get_invocation", { invocation_id })),
+  );
   expect(records[3].error_text).toBe("bad [input]");
   const stored = await until(async () => {
-    const text = await h.browser.inExtension(async () => JSON.stringify([await chrome.storage.session.get(), await chrome.storage.local.get()]));
+    const text = await h.browser.inExtension(async () =>
+      JSON.stringify([await chrome.storage.session.get(), await chrome.storage.local.get()]),
+    );
     return text.includes("bad [input]") && text;
   });
   const files = readdirSync(h.home.root, { recursive: true })
     .map((name) => join(h.home.root, String(name)))
     .filter((path) => statSync(path).isFile())
     .map((path) => readFileSync(path, "utf8"));
-  expect([JSON.stringify([results, records]), stored, mcp.stderr(), ...files].filter((text) => text.includes("hunter2"))).toEqual([]);
+  expect(
+    [JSON.stringify([results, records]), stored, mcp.stderr(), ...files].filter((text) => text.includes("hunter2")),
+  ).toEqual([]);
 });

@@ -33,7 +33,9 @@ const cell = (code: string, more = {}) => mcp.call("browser_repl", { code, ...mo
 /** All that a client can learn after `replies`. */
 async function everythingSeen(...replies: unknown[]) {
   const { invocations } = await mcp.must("get_invocation");
-  const records = await Promise.all(invocations.map(({ invocation_id }) => mcp.must("get_invocation", { invocation_id })));
+  const records = await Promise.all(
+    invocations.map(({ invocation_id }) => mcp.must("get_invocation", { invocation_id })),
+  );
   return JSON.stringify([replies, records, await mcp.must("list_tabs"), await mcp.must("list_tools"), mcp.stderr()]);
 }
 
@@ -130,8 +132,11 @@ describe("when a tab goes to a site that is not granted", () => {
   });
 
   test("a wait goes on until the tab returns", async () => {
-    h.site.routes["b.localhost/bounce"] = `<h1>B</h1><script>setTimeout(() => location.assign("${h.site.url("/")}"), 300)</script>`;
-    const waited = await cell(`await gotoUrl("${h.site.url("/bounce", "b")}"); repl.write(await waitForElement("h1")); repl.write(await pageText("h1"))`);
+    h.site.routes["b.localhost/bounce"] =
+      `<h1>B</h1><script>setTimeout(() => location.assign("${h.site.url("/")}"), 300)</script>`;
+    const waited = await cell(
+      `await gotoUrl("${h.site.url("/bounce", "b")}"); repl.write(await waitForElement("h1")); repl.write(await pageText("h1"))`,
+    );
     expect(written(waited)).toBe("true\nA");
   });
 
@@ -144,7 +149,11 @@ describe("when a tab goes to a site that is not granted", () => {
       await switchTab((await listTabs()).find((tab) => tab.tabId !== here.tabId));`);
     expect(written(await cell(`repl.write(await js("document.body.textContent")); await drainEvents()`))).toBe(MARKER);
     await h.browser.revoke(h.site.pattern("b"));
-    expect(written(await cell(SNOOP)).split("\n").filter((line) => line.includes(MARKER))).toEqual([]);
+    expect(
+      written(await cell(SNOOP))
+        .split("\n")
+        .filter((line) => line.includes(MARKER)),
+    ).toEqual([]);
   });
 
   test("its dialog can be dismissed, but not read or accepted", async () => {
@@ -168,7 +177,9 @@ describe("when a tab goes to a site that is not granted", () => {
     await cell(visit);
     await until(() => h.site.count("a.localhost/ran") === 1);
     expect(h.site.count("b.localhost/ran")).toBe(0);
-    const escaping = await cell(`await cdp("Page.addScriptToEvaluateOnNewDocument", { source: "})(); fetch('/ran'); (function(){" })`);
+    const escaping = await cell(
+      `await cdp("Page.addScriptToEvaluateOnNewDocument", { source: "})(); fetch('/ran'); (function(){" })`,
+    );
     expect(escaping.code).toBe("invalid_input");
     await withB(async () => {
       await cell(visit, { reset: true });
@@ -233,7 +244,8 @@ test("with all sites granted, a tool stays on its own until the user allows anot
   }
   expect((await h.cli(["allow", "a", "b.localhost"])).code).toBe(0);
   await until(async () => !(await run("cookies")).isError);
-  for (const name of ["visit", "cookies", "reroute"]) expect(JSON.stringify((await run(name)).output), name).toContain(MARKER);
+  for (const name of ["visit", "cookies", "reroute"])
+    expect(JSON.stringify((await run(name)).output), name).toContain(MARKER);
   expect((await run("body")).code).not.toBe("site_not_allowed");
   await h.cli(["allow", "a", "b.localhost", "--revoke"]);
   await until(async () => (await run("cookies")).code === "site_not_allowed");

@@ -132,7 +132,8 @@ export class Call {
         if (method === "Page.windowOpen") this.popupsAsked++;
       }),
     );
-    if ([...tab.stateOwners].some((owner) => owner !== this.root.resumes && owner.call?.root !== this.root)) tab.reset();
+    if ([...tab.stateOwners].some((owner) => owner !== this.root.resumes && owner.call?.root !== this.root))
+      tab.reset();
     return tab;
   }
 
