@@ -15,8 +15,9 @@ import { Relay } from "./relay.ts";
 
 // The native host. Chrome starts one for each profile, and closes its stdin when the extension goes.
 
-// A relay keeps nothing, yet under load V8 would grow its young generation to 32 MB and hold on to it.
+// A relay keeps nothing, yet V8 would hold on to the heap that a burst of calls or a large library made it grow.
 setFlagsFromString("--semi-space-growth-factor=1");
+setFlagsFromString("--optimize-for-size");
 
 const home = currentHome();
 const relay = new Relay((frame) => process.stdout.write(frame));
