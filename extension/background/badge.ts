@@ -6,8 +6,8 @@ function badgeFor({ paused, waiting, running }: ReturnType<typeof attention>) {
   if (paused) return { text: "off", color: "#b3261e", title: "xwebmcp: agents are stopped" };
   if (waiting > 0)
     return { text: String(Math.min(waiting, 99)), color: "#b45309", title: `xwebmcp: ${waiting} waiting for you` };
-  if (running) return { text: "•••", color: "#5b4bdb", title: "xwebmcp: an agent is working" };
-  return { text: "", color: "#5b4bdb", title: "xwebmcp" };
+  if (running) return { text: "•••", color: "#3b45d1", title: "xwebmcp: an agent is working" };
+  return { text: "", color: "#3b45d1", title: "xwebmcp" };
 }
 
 export function showBadge(services: Services): void {

@@ -24,6 +24,8 @@ export class Access {
   #allowed = new Map<string, string[]>();
   #missing: { origins: readonly string[]; grants: Grants; missing: string[] } | undefined;
   readonly #requests = new Map<string, Request>();
+  /** An agent's tab that stays on one of these origins does not ask again; a new refusal does. */
+  readonly #dismissed = new Set<string>();
   readonly #catalog: Catalog;
   readonly #changes: Emitter;
 
@@ -93,6 +95,7 @@ export class Access {
 
   dismiss(origin: string, namespace?: string): void {
     this.#requests.delete(keyOf(origin, namespace));
+    this.#dismissed.add(origin);
     this.#changes.emit();
   }
 
@@ -107,13 +110,13 @@ export class Access {
   }
 
   /** The refusals that stand, and the sites of `tabs` that are not granted. */
-  requests(tabs: DriverTab[]): AccessRequest[] {
+  requests(tabs: DriverTab[], dismissed = this.#dismissed): AccessRequest[] {
     const { grants } = this.rights;
     const requests = new Map<string, AccessRequest>();
     for (const [key, { origin, allow }] of this.#requests) {
       requests.set(key, { origin, allow, granted: grants.include(origin) });
     }
-    const asked = new Set([...requests.values()].map(({ origin }) => origin));
+    const asked = new Set([...dismissed, ...[...requests.values()].map(({ origin }) => origin)]);
     for (const url of tabs.flatMap((tab) => parseWebUrl(tab.url) ?? [])) {
       const origin = originPattern(url);
       if (!grants.cover(url) && !asked.has(origin)) requests.set(keyOf(origin), { origin, granted: false });
@@ -122,7 +125,7 @@ export class Access {
   }
 
   pendingOrigins(tabs: DriverTab[]): string[] {
-    return [...new Set([...this.requests(tabs).map(({ origin }) => origin), ...this.toolOrigins()])];
+    return [...new Set([...this.requests(tabs, new Set()).map(({ origin }) => origin), ...this.toolOrigins()])];
   }
 
   #settleRequests(): void {
