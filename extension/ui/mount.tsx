@@ -10,11 +10,11 @@ export interface StateProps {
 }
 
 /** Draws a page in the frame that all three share, and again after each change of state. */
-export function mount(View: FunctionComponent<StateProps>): void {
+export function mount(View: FunctionComponent<StateProps>, title?: string): void {
   onSnapshot(({ state, stale, problem }) =>
     render(
       <>
-        <Header state={stale ? null : state} />
+        <Header state={stale ? null : state} title={title} />
         {state && <View state={state} />}
         {problem !== null && (
           <div class="toast row" role="alert">

@@ -28,7 +28,7 @@ function Failure({ call }: { call: Activity }) {
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary class="row small">
-        <span class="grow clamp">{call.errorText ?? "Diagnostics"}</span>
+        <span class="grow clamp">{(call.status !== "canceled" && call.errorText) || "Diagnostics"}</span>
       </summary>
       {open && <CallDiagnostics call={call} />}
     </details>
@@ -49,14 +49,19 @@ function Call({ call }: { call: Activity }) {
       </div>
       <div class="row">
         <div class="grow muted small">
-          <p class="clamp">{site}</p>
+          <p class="clamp">{site.replace("https://", "")}</p>
           <p class="figures clamp">
             <bdi>{client}</bdi> · {clock.format(startedAt)} ·{" "}
             {running ? <Elapsed since={startedAt} /> : duration(durationMs ?? 0)}
           </p>
         </div>
         {running && (
-          <button type="button" class="danger" aria-label={`Stop ${tool}`} onClick={() => command("stopCall", { id })}>
+          <button
+            type="button"
+            class="danger"
+            aria-label={`Stop ${tool}`}
+            onClick={(event) => event.detail < 2 && command("stopCall", { id })}
+          >
             Stop
           </button>
         )}

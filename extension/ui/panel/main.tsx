@@ -25,4 +25,5 @@ function Panel({ state }: StateProps) {
   );
 }
 
-mount(Panel);
+// Chrome puts the name and logo above a side panel itself.
+mount(Panel, "Activity");

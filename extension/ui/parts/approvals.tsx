@@ -11,7 +11,7 @@ const FITS = { lines: 7, characters: 240 };
 
 function Countdown({ expiresAt }: { expiresAt: number }) {
   const seconds = Math.max(0, Math.ceil((expiresAt - useNow()) / 1000));
-  return <p class="muted grow figures">Denied in {seconds} s</p>;
+  return <p class="muted grow figures">{seconds} s left to answer</p>;
 }
 
 function Question({ approval, behind }: { approval: Approval; behind: number }) {

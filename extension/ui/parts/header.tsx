@@ -7,12 +7,13 @@ function summary(state: ControlState | null): [tone: string, text: string] {
   return state.paused ? ["warn", "Stopped"] : ["good", "Bridge connected"];
 }
 
-export function Header({ state }: { state: ControlState | null }) {
+/** Without a `title` it shows the product's name and logo. */
+export function Header({ state, title }: { state: ControlState | null; title?: string }) {
   const [tone, text] = summary(state);
   return (
     <header class="row">
-      <img src={logo} alt="" width="22" height="22" />
-      <h1 class="grow">xwebmcp</h1>
+      {!title && <img src={logo} alt="" width="22" height="22" />}
+      <h1 class="grow">{title ?? "xwebmcp"}</h1>
       <p class={`status ${tone}`} role="status">
         {text}
       </p>

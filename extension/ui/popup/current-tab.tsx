@@ -1,19 +1,19 @@
 import type { ControlState, TabOffer } from "../../../shared/api/control.ts";
+import { Grants } from "../../../shared/policy/grants.ts";
 import { type ActiveTab, grant, revoke } from "../browser.ts";
 import { attempt, command } from "../connection.ts";
 import { Card } from "../parts/card.tsx";
 import { LongList } from "../parts/long-list.tsx";
 import { count, READ_ONLY_CAVEAT, siteLabel } from "../wording.ts";
-import { grantsCovering } from "./covering-grants.ts";
 import { useTabOffer } from "./use-tab-offer.ts";
 
 type Site = NonNullable<TabOffer["site"]>;
 
 function SiteGrant({ site, grants }: { site: Site; grants: string[] }) {
-  const covering = grantsCovering(grants, site.origin);
+  const covering = grants.filter((each) => new Grants([each]).include(site.origin));
   // Chrome cannot take one site out of a wider grant, so say what Revoke will take.
   const wider = covering.filter((origin) => origin.includes("://*"));
-  const granted = wider.length > 0 ? `Granted through: ${wider.map(siteLabel).join(", ")}` : "Granted";
+  const granted = wider.length > 0 ? `Granted: ${wider.map(siteLabel).join(", ")}` : "Granted";
   return (
     <div class="row">
       <div class="grow">

@@ -65,7 +65,9 @@ function Namespace({ sites, requests }: { sites: NamespaceSites; requests: Acces
   );
 }
 
-export function Namespaces({ state: { namespaces, requests, libraryWarnings } }: StateProps) {
+export function Namespaces({ state: { namespaces, requests, libraryWarnings, bridge } }: StateProps) {
+  // The library comes over the bridge, so without it an empty list means nothing.
+  if (!bridge.connected && namespaces.length === 0) return null;
   return (
     <Card title="Installed tools">
       <p class="muted small">

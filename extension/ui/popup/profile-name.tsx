@@ -27,7 +27,7 @@ export function ProfileName({ name }: { name: string }) {
         </button>
       </form>
       <p class="muted small">
-        With several Chrome profiles, <code>--profile</code> picks one by this name.
+        Among several, <code>--profile</code> picks this one by its name.
       </p>
     </Card>
   );

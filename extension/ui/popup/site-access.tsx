@@ -8,7 +8,8 @@ import { Removable } from "../parts/removable.tsx";
 import { siteLabel } from "../wording.ts";
 
 export function SiteAccess({ state }: StateProps) {
-  const { grants } = state;
+  const isWidest = (origin: string) => Number(origin.includes("://*/"));
+  const grants = state.grants.toSorted((a, b) => isWidest(b) - isWidest(a));
   return (
     <Card
       title="Site access"
@@ -20,7 +21,7 @@ export function SiteAccess({ state }: StateProps) {
         )
       }
     >
-      {grants.length === 0 && <p class="muted">No site is granted, so agents can read and run nothing yet.</p>}
+      {grants.length === 0 && <p class="muted">No site is granted, so agents can read nothing yet.</p>}
       <LongList label="granted sites" items={grants} first={3} textOf={siteLabel}>
         {(origin) => (
           <Removable key={origin} verb="Revoke" subject={siteLabel(origin)} onRemove={() => attempt(revoke([origin]))}>
