@@ -119,6 +119,8 @@
       };
       if (!(await answered)) return unconfirmed;
       const objection = await js(() => {
+        const refusal = document.querySelector("#spamprotected, .permissions-errors");
+        if (refusal) return refusal.innerText.trim();
         const box = document.querySelector(".mw-message-box-error, .cdx-message--error, .mw-explainconflict, .error");
         return document.forms.editform && (box?.innerText.trim() || "The wiki showed the form again.");
       });

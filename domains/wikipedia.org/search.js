@@ -50,7 +50,13 @@
       const pageUrl = (title) => `${site}/wiki/${encodeURIComponent(title.replaceAll(" ", "_"))}`;
       // @xwebmcp-end
 
-      const params = { action: "query", list: "search", srsearch: input.query, srlimit: input.limit ?? 10 };
+      const params = {
+        action: "query",
+        list: "search",
+        srwhat: "text",
+        srsearch: input.query,
+        srlimit: input.limit ?? 10,
+      };
       const { query, error } = await callApi({ site, params });
       if (error) return { status: "failed", message: error.info };
       const results = query.search.map(({ title, snippet }) => ({
