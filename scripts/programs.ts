@@ -33,13 +33,13 @@ const PROGRAMS: Record<string, Program> = {
     },
   },
   xvfb: {
-    title: "Xvfb",
-    present: () => process.platform !== "linux" || succeeds("command -v Xvfb && command -v ps"),
+    title: "Xvfb, with xdotool,",
+    present: () => process.platform !== "linux" || succeeds("command -v Xvfb && command -v xdotool && command -v ps"),
     install: {
-      debian: apt("xvfb procps"),
-      ubuntu: apt("xvfb procps"),
-      fedora: "sudo dnf install -y xorg-x11-server-Xvfb procps-ng",
-      arch: "sudo pacman -S --noconfirm xorg-server-xvfb procps-ng",
+      debian: apt("xvfb xdotool procps"),
+      ubuntu: apt("xvfb xdotool procps"),
+      fedora: "sudo dnf install -y xorg-x11-server-Xvfb xdotool procps-ng",
+      arch: "sudo pacman -S --noconfirm xorg-server-xvfb xdotool procps-ng",
     },
   },
   wiki: {

@@ -146,8 +146,8 @@ export class TestBrowser {
     return this.#inBackgroundTab("chrome://extensions/", code, args);
   }
 
-  /** What the user's yes in Chrome's prompt does. */
-  async grant(...origins: string[]) {
+  /** Makes Chrome skip its prompt when the extension next asks for these, as if the user said yes. */
+  async agreeTo(...origins: string[]) {
     await this.inExtensionsPage(
       async (id, origins) => {
         for (const origin of origins) await chrome.developerPrivate.addHostPermission(id, origin);
@@ -155,6 +155,11 @@ export class TestBrowser {
       EXTENSION_ID,
       origins,
     );
+  }
+
+  /** What the user's yes in Chrome's prompt does. */
+  async grant(...origins: string[]) {
+    await this.agreeTo(...origins);
     const granted = await this.inExtension((origins) => chrome.permissions.request({ origins }), origins);
     if (!granted) throw new Error(`Chrome did not grant ${origins.join(", ")}.`);
   }

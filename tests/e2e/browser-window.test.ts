@@ -1,0 +1,100 @@
+// What only a real window has: the toolbar's popup, the side panel, Chrome's permission prompt and its debugging bar.
+import { execFileSync } from "node:child_process";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { startHarness, until } from "../support/harness.ts";
+import { attachTo, button, card, textOf, toolFile } from "../support/ui.ts";
+
+// Chrome's own controls are pressed through X11.
+describe.runIf(process.platform === "linux")("in a headed browser", () => {
+  let h;
+  let mcp;
+  let panel;
+
+  const xdotool = (...args) =>
+    execFileSync("xdotool", args.map(String), {
+      env: { ...process.env, DISPLAY: h.browser.chromium.display },
+      encoding: "utf8",
+    });
+  const openPopup = async () => {
+    await h.browser.inExtension(() => chrome.action.openPopup());
+    return attachTo(h.browser, "popup");
+  };
+  /** Whether the extension itself is attached: other DevTools clients do not count. */
+  const attached = (tabId) =>
+    panel.evaluate(
+      (tabId) => chrome.debugger.sendCommand({ tabId }, "Page.getFrameTree").then(Boolean, () => false),
+      tabId,
+    );
+
+  beforeAll(async () => {
+    h = await startHarness({ headed: true, routes: { "*": "<title>Marker</title>" }, grantSites: ["a"] });
+    mcp = await h.mcp();
+    const pattern = h.site.pattern();
+    const source = toolFile(
+      {
+        name: "visit",
+        kind: "cdp",
+        pattern,
+        execute: `async () => { await gotoUrl("${h.site.url("/", "b")}"); return js("document.title"); }`,
+      },
+      {
+        name: "persist",
+        kind: "cdp",
+        pattern,
+        execute: `async () => { for (;;) await js("fetch('/beat').then(String)").catch(String).then(() => waitMs(50)); }`,
+      },
+      { name: "title", kind: "cdp", pattern, execute: `() => js("document.title")` },
+    );
+    await mcp.must("install_tool", { namespace: "shop", source });
+    await h.browser.openTab(h.site.url("/"));
+  });
+  afterAll(() => h?.close());
+
+  test("one click in the toolbar's popup, and a yes to Chrome's own prompt, grant and allow a site", async () => {
+    const visit = () => mcp.call("invoke_tool", { tool: "shop/visit", url: h.site.url("/") });
+    expect(await visit()).toMatchObject({ status: "error" });
+    const popup = await openPopup();
+    await textOf(card(popup, "This tab")).toMatch(/a\.localhost[^]*3 tools in this tab/);
+
+    await button(popup, /^Grant and allow /).click();
+    // The prompt closes the popup. Its Allow is right of the window's middle, at a height that depends on the fonts.
+    await until(() => popup.isClosed());
+    const { left, top, width } = await h.browser.inExtension(() => chrome.windows.getCurrent());
+    await until(() => {
+      for (const y of [225, 255, 285]) xdotool("mousemove", left + width / 2 + 170, top + y, "sleep", 0.6, "click", 1);
+      return h.browser.inExtension((origin) => chrome.permissions.contains({ origins: [origin] }), h.site.pattern("b"));
+    });
+    await expect.poll(visit, { timeout: 30_000 }).toMatchObject({ status: "completed", output: "Marker" });
+  });
+
+  test("the popup opens the side panel", async () => {
+    await button(await openPopup(), "Activity").click();
+    panel = await attachTo(h.browser, "panel");
+    await textOf(card(panel, "Lately")).toMatch(/visit\s+Completed/);
+    expect(await panel.evaluate(() => chrome.runtime.getContexts({ contextTypes: ["SIDE_PANEL"] }))).toHaveLength(1);
+  });
+
+  test("Cancel on the debugging bar is stopped_by_user, and nothing attaches again until Resume", async () => {
+    const { tab_id } = await mcp.must("open_tab", { url: h.site.url("/") });
+    const running = mcp.call("invoke_tool", { tool: "shop/persist", tab_id });
+    await until(() => h.site.count("/beat") > 0);
+    expect(await attached(tab_id)).toBe(true);
+
+    // Chrome's shortcut for the bar puts the focus on its Cancel button.
+    await until(async () => {
+      xdotool("mousemove", 400, 500, "click", 1, "key", "alt+shift+a", "space");
+      return !(await attached(tab_id));
+    });
+    expect(await running).toMatchObject({ status: "canceled", code: "stopped_by_user" });
+    const title = () => mcp.call("invoke_tool", { tool: "shop/title", tab_id });
+    expect(await title()).toMatchObject({ code: "stopped_by_user" });
+    expect(await attached(tab_id)).toBe(false);
+
+    await button(panel, "Resume").click();
+    await button(panel, "Stop all agents").waitFor();
+    expect(await title()).toMatchObject({ status: "completed", output: "Marker" });
+    expect(await attached(tab_id)).toBe(true);
+    await mcp.close();
+    await until(async () => !(await attached(tab_id)), { timeoutMs: 20_000 });
+  });
+});

@@ -1,0 +1,171 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { startHarness } from "../support/harness.ts";
+import { button, card, connectUi, expectPresentable, pressOn, textOf, toolFile } from "../support/ui.ts";
+
+const MARKUP = '<img src="/beacon" onerror="document.title=1"><b>bold</b>\u001b[31m';
+const STUB_LIKE = `custom.ct_${"a".repeat(24)}.find_order`;
+
+const registering = (tools) => `<title>Shop</title><script>
+  for (const tool of ${tools}) document.modelContext.registerTool({ ...tool, execute: () => "ok" });
+</script>`;
+
+let h;
+let mcp;
+let popup;
+let tab;
+
+beforeAll(async () => {
+  h = await startHarness({
+    routes: {
+      "/": registering('[{ name: "search_products", description: "Searches the catalogue by name." }]'),
+      "/hostile": registering(JSON.stringify([{ name: STUB_LIKE, description: MARKUP }])),
+      "/crowded": registering(
+        `Array.from({ length: 1000 }, (_, i) => ({ name: i + "_" + "n".repeat(120), description: "d".repeat(900) }))`,
+      ),
+      "/secret": "<title>Marker of the other site</title>",
+    },
+  });
+  mcp = await h.mcp();
+  popup = await (await connectUi(h.browser)).open("popup");
+});
+afterAll(() => h?.close());
+
+const thisTab = () => card(popup, "This tab");
+const granted = () => popup.evaluate(async () => (await chrome.permissions.getAll()).origins);
+const install = (namespace, ...tools) => mcp.must("install_tool", { namespace, source: toolFile(...tools) });
+
+test("at first it is connected, and nothing is granted or installed", async () => {
+  await textOf(popup.getByRole("banner")).toContain("Bridge connected");
+  await textOf(thisTab()).toContain("Agents work only on web pages");
+  await textOf(card(popup, "Site access")).toContain("No site is granted");
+  await expectPresentable(popup, "popup-fresh");
+});
+
+test("the current site is granted and revoked from the keyboard, and its tools follow without a reload", async () => {
+  tab = await h.browser.openTab(h.site.url("/"));
+  await textOf(thisTab()).toContain("Not granted");
+  expect(await thisTab().innerText()).not.toContain("search_products");
+  await expectPresentable(popup, "popup-not-granted");
+
+  await h.browser.agreeTo(h.site.pattern());
+  await pressOn(button(popup, "Grant this site"));
+  await textOf(thisTab()).toContain("Searches the catalogue by name.");
+  expect(await granted()).toHaveLength(1);
+
+  await popup.keyboard.press("Enter");
+  await textOf(thisTab()).toContain("Not granted");
+  expect(await granted()).toEqual([]);
+  expect(await thisTab().innerText()).not.toContain("search_products");
+  expect(h.site.count("/")).toBe(1);
+});
+
+test("one click grants the installed tools' sites, and a tool that is not live says why", async () => {
+  await install(
+    "shop",
+    { name: "find_order", description: "Finds an order by its number.", pattern: h.site.pattern() },
+    { name: "apply_coupon", pattern: h.site.url("/cart*") },
+  );
+  await textOf(card(popup, "Site access")).toContain("Installed tools need 1 site");
+  await textOf(thisTab()).toContain("2 installed tools not live here");
+  await expectPresentable(popup, "popup-tools-need-access");
+
+  await button(popup, "Grant access").click();
+  await textOf(popup.getByRole("list", { name: "tools", exact: true })).toMatch(/find_order\s+shop/);
+  await textOf(popup.getByRole("list", { name: "tools that are not live" })).toMatch(/apply_coupon[^]*\/cart\*/);
+  expect(await button(popup, "Grant access").count()).toBe(0);
+  await expectPresentable(popup, "popup-granted");
+});
+
+test("a refused site becomes a request, which can be dismissed or granted", async () => {
+  const [b, c] = [h.site.origin("b"), h.site.origin("c")];
+  const opened = await mcp.must("open_tab", { url: `${b}/` });
+  await mcp.must("open_tab", { url: `${c}/` });
+  await button(popup, `Dismiss ${c}`).waitFor();
+  await expectPresentable(popup, "popup-requests");
+  await pressOn(button(popup, `Dismiss ${c}`));
+  await button(popup, `Dismiss ${c}`).waitFor({ state: "detached" });
+
+  await h.browser.agreeTo(h.site.pattern("b"));
+  await button(popup, `Grant ${b}`).click();
+  await card(popup, "Waiting for access").waitFor({ state: "detached" });
+  const listed = async () =>
+    (await mcp.must("list_tools", { tab_id: opened.tab_id })).tools.map(({ tool }) => tool.name);
+  await expect.poll(listed, { timeout: 30_000 }).toEqual(["search_products"]);
+  expect(await granted()).not.toContain(h.site.pattern("c"));
+});
+
+test("one click both grants and allows a tool's second site, and the allowance can be revoked", async () => {
+  const visit = `async () => { await gotoUrl("${h.site.url("/secret", "d")}"); return js("document.title"); }`;
+  await install("sign-in", { name: "visit", kind: "cdp", pattern: h.site.pattern(), execute: visit });
+  const run = () => mcp.call("invoke_tool", { tool: "sign-in/visit", url: h.site.url("/") });
+  expect(await run()).toMatchObject({ status: "error", code: expect.stringMatching(/^site_not_/) });
+
+  const sites = popup.getByRole("list", { name: "Sites of sign-in" });
+  await pressOn(popup.locator("summary", { hasText: "sign-in" }));
+  await textOf(sites).toMatch(/a\.localhost\s+own\s+d\.localhost\s+asked/);
+  await expectPresentable(popup, "popup-tool-asks");
+
+  await h.browser.agreeTo(h.site.pattern("d"));
+  await button(popup, `Grant and allow ${h.site.origin("d")} for sign-in`).click();
+  await textOf(sites).toMatch(/d\.localhost\s+allowed/);
+  expect(await run()).toMatchObject({ status: "completed", output: "Marker of the other site" });
+
+  await pressOn(button(popup, "Revoke d.localhost for sign-in"));
+  await textOf(sites).not.toContain("d.localhost");
+  expect(await run()).toMatchObject({ status: "error", code: "site_not_allowed" });
+
+  await button(sites, "Allow d.localhost for sign-in").click();
+  await textOf(sites).toMatch(/d\.localhost\s+allowed/);
+  expect(await run()).toMatchObject({ status: "completed" });
+});
+
+test("a page's markup stays text, and a name like a stub's is still the site's own", async () => {
+  await tab.goto(h.site.url("/hostile"));
+  const entry = thisTab().getByRole("listitem").filter({ hasText: STUB_LIKE });
+  await textOf(entry).toContain(MARKUP);
+  expect(await entry.locator(".tag").innerText()).toBe("site’s own");
+  expect(await popup.locator("main :is(img, b)").count()).toBe(0);
+  await expectPresentable(popup, "popup-markup");
+});
+
+test("a thousand tools with long names stay a short list that can be filtered", async () => {
+  await tab.goto(h.site.url("/crowded"));
+  await textOf(thisTab()).toContain("1,002 tools in this tab");
+  const items = popup.getByRole("list", { name: "tools", exact: true }).getByRole("listitem");
+  expect(await items.count()).toBe(4);
+  await expectPresentable(popup, "popup-crowded");
+  await pressOn(button(popup, "Show 50 more of 998"));
+  await expect.poll(() => items.count()).toBe(54);
+  await popup.getByRole("searchbox", { name: "Filter tools" }).fill("987_");
+  await textOf(items).toMatch(/^987_n/);
+  await tab.goto(h.site.url("/"));
+});
+
+test("all sites are granted with one click, and revoking from a site says that it takes the wider grant", async () => {
+  await h.browser.agreeTo("https://*/*", "http://*/*");
+  await pressOn(button(popup, "Grant access to all sites"));
+  await textOf(thisTab()).toContain("Granted: All http sites");
+  expect(await granted()).toEqual(expect.arrayContaining(["https://*/*", "http://*/*"]));
+  await expectPresentable(popup, "popup-all-sites");
+
+  await button(popup, "Revoke that grant").click();
+  await textOf(thisTab()).toContain("Not granted");
+  await button(popup, /^Revoke All https sites$/).click();
+  await expect.poll(granted).not.toContain("https://*/*");
+});
+
+test("the profile's new name is what --profile takes", async () => {
+  await popup.getByRole("textbox", { name: "Profile name" }).fill("  Work ");
+  await popup.keyboard.press("Enter");
+  await expect.poll(async () => (await h.cli(["tools", "--profile", "Work"])).code, { timeout: 30_000 }).toBe(0);
+  expect((await h.cli(["tools", "--profile", "Home"])).code).toBe(1);
+});
+
+test("an open popup follows the service worker through a restart", async () => {
+  const not = h.browser.nativeHostPid();
+  await h.browser.stopServiceWorker();
+  await h.browser.connected({ not });
+  await install("after-restart", { name: "late", pattern: h.site.pattern() });
+  await textOf(card(popup, "Installed tools")).toContain("after-restart");
+  await textOf(popup.getByRole("banner")).toContain("Bridge connected");
+});
