@@ -1,10 +1,11 @@
 // Draws the extension's icons from the logo.
 import { readFile } from "node:fs/promises";
 import { chromium } from "playwright";
+import { chromePath } from "../../tests/support/chromium.ts";
 
 const logo = await readFile("extension/ui/logo.svg", "utf8");
 const browser = await chromium.launch({
-  executablePath: process.env.CHROME_PATH,
+  executablePath: chromePath(),
   chromiumSandbox: process.getuid?.() !== 0,
 });
 const page = await browser.newPage();
