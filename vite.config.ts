@@ -1,12 +1,10 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { crx } from "@crxjs/vite-plugin";
 import { defineConfig, type Plugin, type UserConfig } from "vite";
 import { manifest } from "./extension/manifest.ts";
 import { bundlePlugin } from "./scripts/bundle-plugin.ts";
 
-const present = (entries: Record<string, string>, root = ".") =>
-  Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(`${root}/${file}`)));
+const license = { fileName: "THIRD-PARTY-LICENSES.md" };
 
 /** crxjs lists content scripts as web-accessible, which would let any site detect the extension. */
 const noWebAccessibleResources = {
@@ -22,10 +20,11 @@ const extension = (): UserConfig => ({
     outDir: "../dist/extension",
     emptyOutDir: true,
     target: "es2023",
+    license,
     modulePreload: false,
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {
-      input: present({ offscreen: "extension/sandbox/offscreen.html", welcome: "extension/ui/welcome.html" }),
+      input: { offscreen: "extension/sandbox/offscreen.html", welcome: "extension/ui/welcome.html" },
     },
   },
 });
@@ -39,12 +38,13 @@ const host = (): UserConfig => ({
     ssr: true,
     outDir: "dist/host",
     target: "node20",
+    license,
     rolldownOptions: {
-      input: present({
+      input: {
         cli: "host/cli/main.ts",
         "native-host": "host/bridge/main.ts",
         "quickjs-thread": "host/quickjs/thread.ts",
-      }),
+      },
       // Flat, so that every chunk finds its siblings from `import.meta.url`.
       output: { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js" },
     },
