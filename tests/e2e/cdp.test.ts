@@ -105,9 +105,10 @@ describe("a dropped connection", () => {
     const { tab_id, tools } = await mcp.must("open_tab", { url: h.site.url("/") });
     const { tool_ref } = tools.find(({ tool }) => tool.name === "add");
 
+    const posts = h.site.count("POST /commit");
     for (const [index, tool] of ["commit", "shop/slow"].entries()) {
       const call = mcp.call("invoke_tool", { tool, tab_id });
-      await until(() => h.site.count("POST /commit") > index);
+      await until(() => h.site.count("POST /commit") > posts + index);
       relay.drop();
       expect(await call).toMatchObject({ status: "error", code: "outcome_unknown" });
     }
@@ -118,7 +119,7 @@ describe("a dropped connection", () => {
     expect(await mcp.must("invoke_tool", { tool: "shop/title" })).toMatchObject({ output: "Shop", tab_id });
     expect(await mcp.call("invoke_tool", { tool_ref })).toMatchObject({ code: "tool_not_found" });
     expect(await toolNames(mcp)).toEqual(SHOP_TOOLS);
-    expect(h.site.count("POST /commit")).toBe(2);
+    expect(h.site.count("POST /commit")).toBe(posts + 2);
   });
 
   test("leaves the page's stubs working once it is back", async () => {
@@ -126,7 +127,8 @@ describe("a dropped connection", () => {
     const mcp = await connect(["--cdp", relay.url]);
     const { target_id } = await mcp.must("open_tab", { url: h.site.url("/about") });
     relay.drop();
-    await until(async () => (await mcp.must("list_tabs")).tabs.length === 1);
+    // A listing needs the page, so it cannot end before the drop is noticed and the connection is back.
+    expect(await toolNames(mcp)).toContain("about");
     const callStub = async () => {
       const stub = (await document.modelContext.getTools()).find(({ name }) => name.endsWith(".title"));
       return document.modelContext.executeTool(stub, {}, { signal: AbortSignal.timeout(3000) });
@@ -197,6 +199,45 @@ describe("whose tabs", () => {
       { title: "Shop", owned: true },
       { title: "About", owned: true },
     ]);
+  });
+});
+
+test("the tools of `dev` reach a running server and the CLI, until it ends", async () => {
+  const mcp = await connect();
+  const version = (number: number) =>
+    h.workspace.write("shop/title.js", shopTool(h.site, "page", "title", `() => ${number}`));
+  const gives = (output) =>
+    until(async () => (await mcp.must("invoke_tool", { tool: "shop/title" })).output === output, { what: output });
+  await gives("Shop");
+  const dev = h.workspace.spawnCli(["dev", version(1), ...direct]);
+  await gives(1);
+  version(2);
+  await gives(2);
+  expect((await h.cli(["invoke", "shop/title", ...direct])).json().output).toBe(2);
+  dev.child.kill("SIGINT");
+  expect(await dev.done).toMatchObject({ code: 0, stdout: expect.stringContaining("installed shop/title") });
+  await gives("Shop");
+});
+
+test("a crash ends the call in that tab, and its tools come back with the next page", async () => {
+  const mcp = await connect();
+  const { tab_id, target_id } = await mcp.must("open_tab", { url: h.site.url("/") });
+  const posts = h.site.count("POST /commit");
+  const call = mcp.call("invoke_tool", { tool: "commit", tab_id });
+  await until(() => h.site.count("POST /commit") > posts);
+  h.browser
+    .page(target_id)
+    .send("Page.crash")
+    .catch(() => {});
+  expect(await call).toMatchObject({ code: "outcome_unknown" });
+  expect((await mcp.must("invoke_tool", { tool: "about", tab_id, url: h.site.url("/about") })).output).toBe("about us");
+});
+
+test("a dialog that one command left open does not hold up the next", async () => {
+  const input = `await gotoUrl("${h.site.url("/about")}"); await waitForLoad(); await js("alert('Hello')").catch(() => {});`;
+  expect(await h.cli(["run", "-", ...direct], { input })).toMatchObject({ code: 0 });
+  expect((await h.cli(["invoke", "shop/title", "--timeout", "20", ...direct])).json()).toMatchObject({
+    status: "completed",
   });
 });
 
