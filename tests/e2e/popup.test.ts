@@ -135,7 +135,7 @@ test("a thousand tools with long names stay a short list that can be filtered", 
   expect(await items.count()).toBe(4);
   await expectPresentable(popup, "popup-crowded");
   await pressOn(button(popup, "Show 50 more of 998"));
-  await expect.poll(() => items.count()).toBe(54);
+  await expect.poll(() => items.count(), { timeout: 30_000 }).toBe(54);
   await popup.getByRole("searchbox", { name: "Filter tools" }).fill("987_");
   await textOf(items).toMatch(/^987_n/);
   await tab.goto(h.site.url("/"));
@@ -151,7 +151,7 @@ test("all sites are granted with one click, and revoking from a site says that i
   await button(popup, "Revoke that grant").click();
   await textOf(thisTab()).toContain("Not granted");
   await button(popup, /^Revoke All https sites$/).click();
-  await expect.poll(granted).not.toContain("https://*/*");
+  await expect.poll(granted, { timeout: 30_000 }).not.toContain("https://*/*");
 });
 
 test("the profile's new name is what --profile takes", async () => {

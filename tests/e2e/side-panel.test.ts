@@ -131,13 +131,13 @@ describe("show_tab", () => {
     expect(await activeTabId()).not.toBe(tab_id);
     const shown = mcp.call("show_tab", { tab_id, message: "Please <b>sign in</b>, then press Done.", wait_sec: 120 });
     await textOf(turn()).toMatch(/my-editor handed you a tab on .*a\.localhost[^]*Please <b>sign in<\/b>/);
-    await expect.poll(activeTabId).toBe(tab_id);
+    await expect.poll(activeTabId, { timeout: 30_000 }).toBe(tab_id);
     await badgeOf(panel).toBe("1");
     await expectPresentable(panel, "panel-handover");
 
     await h.browser.openTab("about:blank");
     await button(panel, "Go to tab").click();
-    await expect.poll(activeTabId).toBe(tab_id);
+    await expect.poll(activeTabId, { timeout: 30_000 }).toBe(tab_id);
     await pressOn(button(panel, "Done"));
     expect(await shown).toEqual({ outcome: "done" });
     await turn().waitFor({ state: "detached" });

@@ -45,7 +45,8 @@ test.each([
   await expect(readTasks(workspace.write("tasks.json", JSON.stringify(content)))).rejects.toThrow(problem);
 });
 
-describe("a command", () => {
+// The harness ends a run by its process group, which Windows lacks.
+describe.runIf(process.platform !== "win32")("a command", () => {
   const { signal } = new AbortController();
 
   test("that overruns is ended, with what it started", async () => {
