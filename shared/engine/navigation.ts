@@ -5,7 +5,8 @@ import { decideDestination, originOf } from "../policy/sites.ts";
 import { withoutFragment } from "../tools/patterns.ts";
 import type { Call } from "./calls/call.ts";
 import type { Client } from "./client.ts";
-import type { PageModel } from "./debugger/page-model.ts";
+import type { Connection } from "./debugger/connection.ts";
+import type { Dialog, PageModel } from "./debugger/page-model.ts";
 import { dialogRefusal } from "./dialogs.ts";
 import type { Frame } from "./frames.ts";
 import type { Services } from "./services.ts";
@@ -19,6 +20,10 @@ export type Milestone = "committed" | "interactive" | "complete";
 function reached(page: PageModel, milestone: Milestone): boolean {
   if (page.navigating()) return false;
   return milestone === "committed" || page.readyState === "complete" || page.readyState === milestone;
+}
+
+function objectionOf(page: PageModel | undefined): Dialog | undefined {
+  return page?.dialog?.type === "beforeunload" ? page.dialog : undefined;
 }
 
 export function requireDestination(url: string): void {
@@ -67,35 +72,52 @@ export async function settle(
   });
 }
 
-/** Loads `url`, and gives up waiting after 15 s. A network failure becomes a warning of the call. */
+/** Gives what went wrong, if anything is known to have. */
+async function navigate(
+  { access }: Services,
+  call: Call,
+  tabId: number,
+  connection: Connection,
+  url: string,
+): Promise<string | undefined> {
+  const { changes } = call.enter(tabId);
+  const { page } = connection;
+  await until(changes, () => connection.ready() || connection.closed, { ms: ANSWER_MS, signal: call.signal });
+  const bounds = { ms: TIMING.loadMs, signal: call.signal };
+  const reply = connection.send<Protocol.Page.NavigateResponse>("Page.navigate", { url });
+  let answered = false;
+  void reply.catch(ignore).then(() => {
+    answered = true;
+    changes.emit();
+  });
+  const first = await until(changes, () => answered || objectionOf(page), bounds);
+  if (!first) return "it gave no answer in 15 s, and is still being waited for";
+  if (first !== true) throw call.refuse(dialogRefusal(access.rights, first));
+  const lost = (error: unknown) => (hasCode(error, "debugger_unavailable") ? undefined : Promise.reject(error));
+  return (await reply.catch(lost))?.errorText;
+}
+
+/** Loads `url` for at most 15 s, and tells whether the tab got there. If not, the reason is a warning of the call. */
 export async function load(
   services: Services,
   call: Call,
   tabId: number,
   url: string,
   milestone: Milestone,
-): Promise<void> {
+): Promise<boolean> {
+  const { driver, frames } = services;
   const started = Date.now();
-  const tab = call.enter(tabId);
+  const before = frames.top(tabId);
   const connection = await call.tryAttach(tabId);
-  if (connection) {
-    const { page } = connection;
-    await until(tab.changes, () => connection.ready() || connection.closed, { ms: ANSWER_MS, signal: call.signal });
-    let answered = false as boolean;
-    const reply = connection.send<Protocol.Page.NavigateResponse>("Page.navigate", { url }).finally(() => {
-      answered = true;
-      tab.changes.emit();
-    });
-    reply.catch(ignore);
-    const objection = () => (page.dialog?.type === "beforeunload" ? page.dialog : undefined);
-    await until(tab.changes, () => answered || objection(), { ms: TIMING.loadMs, signal: call.signal });
-    const dialog = objection();
-    if (dialog && !answered) throw call.refuse(dialogRefusal(services.access.rights, dialog));
-    const lost = (error: unknown) => (hasCode(error, "debugger_unavailable") ? undefined : Promise.reject(error));
-    const errorText = answered ? (await reply.catch(lost))?.errorText : undefined;
-    if (errorText) call.trace.warn("navigation_failed", `${originOf(url)} did not load: ${errorText}.`);
-  } else await services.driver.navigate(tabId, url);
+  if (!connection) await driver.navigate(tabId, url);
+  let problem = connection && (await navigate(services, call, tabId, connection, url));
   await settle(services, call, tabId, milestone, TIMING.loadMs - (Date.now() - started));
+  const unseen = !connection || connection.closed;
+  if (unseen && before && frames.top(tabId) === before && driver.tabs.get(tabId)?.url !== new URL(url).href) {
+    problem ??= "the tab is still on its last page";
+  }
+  if (problem) call.trace.warn("navigation_failed", `${originOf(url)} did not load: ${problem}.`);
+  return !problem;
 }
 
 /** The frame script of the tab's present document, freshly read. The last document's may linger for a moment. */
@@ -126,7 +148,7 @@ export async function closeTab(services: Services, call: Call, tabId: number): P
   const { access, changes, driver } = services;
   const tab = call.enter(tabId);
   const connection = driver.tabs.get(tabId)?.asleep ? undefined : await call.tryAttach(tabId);
-  const objection = () => (connection?.page.dialog?.type === "beforeunload" ? connection.page.dialog : undefined);
+  const objection = () => objectionOf(connection?.page);
   const stopRelaying = tab.changes.on(() => changes.emit());
   call.closing.add(tabId);
   if (!objection()) driver.closeTab(tabId).catch(ignore);

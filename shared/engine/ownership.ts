@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { CodedError, ignore } from "../api/errors.ts";
 import type { Client } from "./client.ts";
-import type { Driver, DriverTab } from "./ports.ts";
+import type { Driver, DriverTab, Store } from "./ports.ts";
 
 const STORE_KEY = "tab-owners";
 const RECONNECT_GRACE_MS = 5000;
@@ -23,9 +23,13 @@ export class Ownership {
   }
 
   async restore(): Promise<void> {
-    const stored = storedSchema.safeParse(await this.#driver.stores.lasting.get(STORE_KEY));
-    for (const [tabId, key] of stored.data?.owners ?? []) {
-      if (this.#driver.tabs.get(tabId)?.grouped) this.#owners.set(tabId, { key, grouped: true });
+    const { stores, tabs } = this.#driver;
+    for (const store of [stores.lasting, stores.session]) {
+      for (const [tabId, key] of storedSchema.safeParse(await store.get(STORE_KEY)).data?.owners ?? []) {
+        // After the browser restarts, an id outside the group may be one of the user's own tabs.
+        const grouped = store === stores.lasting;
+        if (tabs.get(tabId)?.grouped === grouped) this.#owners.set(tabId, { key, grouped });
+      }
     }
     for (const { key } of this.#owners.values()) this.#awaitedUntil.set(key, Date.now() + RECONNECT_GRACE_MS);
   }
@@ -99,18 +103,21 @@ export class Ownership {
   tabChanged(tabId: number): boolean {
     const owner = this.#owners.get(tabId);
     const tab = this.#driver.tabs.get(tabId);
-    if (!owner) return false;
-    if (tab && (tab.grouped || !owner.grouped)) {
-      owner.grouped = tab.grouped;
-      return false;
-    }
-    this.#owners.delete(tabId);
+    if (!owner || owner.grouped === tab?.grouped) return false;
+    if (tab?.grouped) owner.grouped = true;
+    else this.#owners.delete(tabId);
     this.#save();
-    return true;
+    return !tab?.grouped;
   }
 
   #save(): void {
-    const owners = [...this.#owners].map(([tabId, { key }]) => [tabId, key]);
-    this.#driver.stores.lasting.set(STORE_KEY, { version: 1, owners }).catch(ignore);
+    const save = (store: Store, grouped: boolean) => {
+      const owners = [...this.#owners].flatMap(([tabId, owner]) =>
+        owner.grouped === grouped ? [[tabId, owner.key]] : [],
+      );
+      store.set(STORE_KEY, { version: 1, owners }).catch(ignore);
+    };
+    save(this.#driver.stores.lasting, true);
+    save(this.#driver.stores.session, false);
   }
 }

@@ -10,7 +10,6 @@ export type Params = Record<string, unknown>;
 
 /** A command that may go, with the sites that it touches. */
 export interface Permit {
-  rule: MethodRule;
   sites: Site[];
 }
 
@@ -108,7 +107,8 @@ function sitesNeeded({ needs }: MethodRule, params: Params, facts: Facts, named:
     case "page":
       return [facts.page()];
     case "process":
-      return [facts.page(), ...facts.frames("process")];
+    case "tab":
+      return [facts.page(), ...facts.frames(needs)];
     case "input":
       return usesClipboard(params) ? [facts.page(), ...facts.frames("tab")] : [facts.page()];
     case "dialog": {
@@ -140,5 +140,5 @@ export function decide(rights: Rights, method: string, params: Params, facts: Fa
     const refusal = decideSite(rights, site);
     if (refusal) return refusal;
   }
-  return { rule, sites };
+  return { sites };
 }

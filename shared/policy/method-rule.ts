@@ -39,11 +39,12 @@ export interface MethodRule {
    * - `page`: the session's own document.
    * - `subject`: what its checked parameters name; if they name nothing, the page.
    * - `process`: every frame that shares the page's process.
-   * - `input`: the page, once no navigation is under way. Copy and paste need every frame of the tab.
+   * - `tab`: every frame of the tab.
+   * - `input`: the page. Copy and paste need every frame of the tab.
    * - `dialog`: the dialog's site, though any dialog may be dismissed.
    * - `nothing`: it leaves the site, or its reply is pruned to what is permitted.
    */
-  needs: "page" | "subject" | "process" | "input" | "dialog" | "nothing";
+  needs: "page" | "subject" | "process" | "tab" | "input" | "dialog" | "nothing";
   /** Parameters that reach nothing further, separated by spaces. One that is in neither list is refused. */
   plain?: string;
   checked?: Record<string, Check>;

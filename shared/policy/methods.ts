@@ -5,6 +5,7 @@ const rule =
   (plain = "", checked: MethodRule["checked"] = {}): MethodRule => ({ ...base, plain, checked });
 
 const page = rule({ needs: "page" });
+const wholeTab = rule({ needs: "tab" });
 const subject = rule({ needs: "subject" });
 const pageless = rule({ needs: "subject", pageless: true });
 const input = rule({ needs: "input" });
@@ -159,14 +160,13 @@ export const METHODS: Record<string, MethodRule> = {
   "Page.handleJavaScriptDialog": { needs: "dialog", plain: "accept promptText", pageless: true },
   "Page.navigate": anywhere("transitionType referrerPolicy", { ...frame, url: "destination", referrer: "site" }),
   "Page.navigateToHistoryEntry": anywhere("entryId"),
-  "Page.printToPDF": page(
+  "Page.printToPDF": wholeTab(
     "landscape displayHeaderFooter printBackground scale paperWidth paperHeight marginTop marginBottom marginLeft " +
       "marginRight pageRanges preferCSSPageSize generateTaggedPDF generateDocumentOutline",
     { headerTemplate: "refused", footerTemplate: "refused", transferMode: "dropped" },
   ),
   // A reload can post a form again, so it needs the page.
   "Page.reload": pageless("ignoreCache loaderId checkForRepost", { scriptToEvaluateOnLoad: "refused" }),
-  "Page.setDocumentContent": subject("html", frame),
   "Page.setInterceptFileChooserDialog": setting("enabled cancel mode"),
   "Page.setLifecycleEventsEnabled": setting("enabled"),
   "Page.stopLoading": anywhere(),

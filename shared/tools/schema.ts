@@ -1,4 +1,5 @@
 import { type OutputUnit, validate } from "@cfworker/json-schema";
+import { LIMITS } from "../api/limits.ts";
 import type { JsonSchema } from "../api/shapes.ts";
 import { cutChars, isRecord } from "../api/text.ts";
 import { type CompiledSchema, compileSchema, UnusableSchema } from "./schema-compile.ts";
@@ -119,4 +120,14 @@ export function checkValue(schema: JsonSchema, value: unknown): string | null {
   if (errors.length === 0) return null;
   const problems = new Set(errors.slice(0, 100).flatMap((error) => sentence(error) ?? []));
   return [...problems].slice(0, SHOWN_PROBLEMS).join("; ") || "the value does not fit the schema";
+}
+
+/** Whether a pattern repeats a group, which can take longer than the engine, shared by every client, can be held up. */
+export function mayBacktrack(schema: unknown, depth = 0): boolean {
+  if (typeof schema !== "object" || schema === null) return false;
+  const { pattern, patternProperties } = schema as Record<string, unknown>;
+  const patterns = [pattern, ...Object.keys(isRecord(patternProperties) ? patternProperties : {})];
+  if (depth > LIMITS.valueDepth || patterns.some((each) => typeof each === "string" && /\)[*+{]/.test(each)))
+    return true;
+  return Object.values(schema).some((inner) => mayBacktrack(inner, depth + 1));
 }

@@ -29,7 +29,8 @@ beforeAll(async () => {
     wait: WAIT,
     abortable: `(_, { signal }) => { signal.onabort = () => fetch("/mark"); return fetch("/gate?name=abortable"); }`,
     write_and_leave: `() => fetch("/mark", { method: "POST" }).then(() => new Promise(() => location.assign("/?next")))`,
-    ask: `() => confirm("Really?")`,
+    ask: `async (_, { signal }) => confirm("Really?") && (await fetch("/mark", { signal })).status`,
+    where: "() => location.search",
     big: `() => "x".repeat(1100000)`,
     cyclic: "() => window",
   });
@@ -208,7 +209,8 @@ test("a page tool's dialog comes back at once, and holds up that tab alone", asy
     ["dialog_open"],
   ]);
   expect([(await run(tab, "echo")).code, (await run(other, "echo")).status]).toEqual(["dialog_open", "completed"]);
-  await mcp.must("browser_repl", { tab_id: tab.tab_id, code: "await handleDialog({ accept: false })" });
+  await mcp.must("browser_repl", { tab_id: tab.tab_id, code: "await handleDialog({ accept: true })" });
+  await until(async () => (await mcp.must("get_invocation", { invocation_id: result.invocation_id })).output === 200);
   expect((await run(tab, "echo")).status).toBe("completed");
 });
 
@@ -278,4 +280,49 @@ test("the log keeps the last 200 calls and 8 MiB", async () => {
   for (let n = 0; n < 9; n++) large.push(await echo({ text: "x".repeat(1_000_000) }));
   await until(async () => !(await kept(large[0])));
   expect(await kept(large[2])).toBe(true);
+});
+
+test("a call whose url does not load runs nothing in the page that is still there", async () => {
+  h.site.routes["/empty"] = { status: 204 };
+  const refusal = await run(await open("/?old"), "page/where", { url: h.site.url("/empty") });
+  expect(refusal).toEqual({ code: "page_required", message: expect.stringContaining("did not load") });
+});
+
+test("calls that a cell makes together each get their own page", async () => {
+  await open();
+  const code = `const ask = (n) => webmcp.invokeTool("page/where", {}, { url: "${h.site.url("/?")}" + n });
+    repl.write((await Promise.all([1, 2, 3].map(ask))).map(({ output }) => output).join())`;
+  expect((await mcp.must("browser_repl", { code })).content[0].text).toBe("?1,?2,?3");
+  expect((await mcp.must("list_tabs")).tabs).toHaveLength(1);
+});
+
+test("a site's tool does not get the late result of an earlier call with the same input", async () => {
+  h.site.routes["/counted"] = siteTools({
+    next: "() => { const n = (window.n = (window.n ?? 0) + 1); return fetch(`/gate?name=${n}`).then(() => fetch('/mark')).then(() => n); }",
+  });
+  const tab = await open("/counted");
+  expect((await run(tab, "next", { timeout_sec: 1 })).code).toBe("outcome_unknown");
+  const second = run(tab, "next");
+  await until(() => gates[1] && gates[2]);
+  gates[1]();
+  await until(() => h.site.count("/mark") === 1);
+  gates[2]();
+  expect((await second).output).toBe(2);
+});
+
+test("a call that loses its client, or its cell, is recorded as unknown and not as cancelled", async () => {
+  const doomed = await h.mcp();
+  doomed.call("invoke_tool", { tool: "page/wait", input: { name: "lost" } }).catch(() => {});
+  await until(() => gates.lost);
+  process.kill(doomed.pid, "SIGKILL");
+  await until(async () => (await latest()).status === "outcome_unknown");
+  await mcp.call("browser_repl", { code: `await webmcp.invokeTool("page/wait", { name: "inner" })`, timeout_sec: 3 });
+  await until(async () => (await latest()).status !== "running");
+  expect(await latest()).toMatchObject({ tool: "page/wait", status: "outcome_unknown" });
+});
+
+test("a site's pattern that would backtrack for ever is not matched", async () => {
+  const inputSchema = { properties: { text: { pattern: "^(a+)+$" } } };
+  h.site.routes["/pattern"] = siteTools({ take: "() => 'taken'" }, { inputSchema });
+  expect((await run(await open("/pattern"), "take", { input: { text: `${"a".repeat(60)}!` } })).output).toBe("taken");
 });

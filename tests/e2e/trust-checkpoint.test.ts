@@ -77,17 +77,18 @@ describe("a frame that is not granted", () => {
     });
   });
 
-  test("rules out search, copy and paste", async () => {
+  test("rules out search, printing, copy and paste", async () => {
     const attempts = `for (const attempt of [
       () => cdp("DOM.performSearch", { query: "button" }),
+      () => cdp("Page.printToPDF"),
       () => pressKey("c", ["Control"]),
       () => pressKey("Insert", ["Shift"]),
       () => cdp("Input.dispatchKeyEvent", { type: "keyDown", key: "a", commands: ["paste"] }),
       () => pressKey("a", ["Control"]),
     ]) repl.write(await attempt().then(() => "ok", (error) => error.code));`;
     const run = async () => written(await cellAt("/framed?site=bank.shop", attempts)).split("\n");
-    expect(await run()).toEqual([...Array(4).fill("site_not_granted"), "ok"]);
-    await withGrant("bank.shop", async () => expect(await run()).toEqual(Array(5).fill("ok")));
+    expect(await run()).toEqual([...Array(5).fill("site_not_granted"), "ok"]);
+    await withGrant("bank.shop", async () => expect(await run()).toEqual(Array(6).fill("ok")));
   });
 });
 
@@ -341,6 +342,7 @@ test("a password that goes in as input is in no record, file or message of ours"
     {
       sign_in: `async ({ password }) => { await fillInput("textarea", password); return js("document.querySelector('textarea').value.length"); }`,
       miss: `({ password }) => fillInput("#none", password, { timeoutSec: 0.1 })`,
+      telling: `({ password }) => ({ error: "bad " + password })`,
       careless: `({ password }) => { console.log(password); throw new Error("bad " + password); }`,
     },
     { inputSchema },
@@ -355,9 +357,11 @@ test("a password that goes in as input is in no record, file or message of ours"
   const careless = await run("careless", { password });
   expect(careless.error_text).toBe(`bad ${password}`);
   const records = await Promise.all(
-    [...results, careless].map(({ invocation_id }) => mcp.must("get_invocation", { invocation_id })),
+    [...results, careless, await run("telling", { password })].map(({ invocation_id }) =>
+      mcp.must("get_invocation", { invocation_id }),
+    ),
   );
-  expect(records[3].error_text).toBe("bad [input]");
+  expect([records[3].error_text, records[4].output]).toEqual(["bad [input]", { error: "bad [input]" }]);
   const stored = await until(async () => {
     const text = await h.browser.inExtension(async () =>
       JSON.stringify([await chrome.storage.session.get(), await chrome.storage.local.get()]),

@@ -131,6 +131,22 @@ describe("when a tab goes to a site that is not granted", () => {
     });
   });
 
+  test("commands sent right behind a navigation cannot write a script into it", async () => {
+    const plant = `const going = gotoUrl("${h.site.url("/keys", "b")}");
+      const outerHTML = "<img src=x onerror=fetch('/ran')>";
+      const writes = Array.from({ length: 12 }, (_, n) => () => cdp("DOM.setOuterHTML", { nodeId: 12 - n, outerHTML }));
+      await Promise.allSettled([going, cdp("DOM.getDocument", { depth: -1 }), ...writes.map((write) => write())]);
+      await waitForLoad(0.5);`;
+    await cell(`await gotoUrl("${h.site.url("/")}"); await waitForLoad(); ${plant}`);
+    expect(h.site.count("/ran")).toBe(0);
+    await withB(async () => {
+      await cell(`const { root } = await cdp("DOM.getDocument");
+        const { nodeId } = await cdp("DOM.querySelector", { nodeId: root.nodeId, selector: "input" });
+        await cdp("DOM.setOuterHTML", { nodeId, outerHTML })`);
+      await until(() => h.site.count("b.localhost/ran") === 1);
+    });
+  });
+
   test("a wait goes on until the tab returns", async () => {
     h.site.routes["b.localhost/bounce"] =
       `<h1>B</h1><script>setTimeout(() => location.assign("${h.site.url("/")}"), 300)</script>`;

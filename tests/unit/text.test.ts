@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { cutBytes, cutChars } from "../../shared/api/text.ts";
-import { redactor } from "../../shared/engine/calls/redact.ts";
+import { redactor, withoutSecrets } from "../../shared/engine/calls/redact.ts";
 
 const text = fc.string({ unit: fc.constantFrom("a", "é", "😀", "\ud83d", "\ude00", "&", " ", '"'), maxLength: 40 });
 
@@ -38,4 +38,15 @@ test("an input's strings are taken out of a text however it spells them", () => 
     }),
     { seed: 5, numRuns: 300 },
   );
+});
+
+test("the beginning of an input is taken out of a text that was cut inside it", () => {
+  const note = "a private note ".repeat(500);
+  expect(redactor({ note })(cutChars(`saving ${note}`, 4000))).toBe("saving [input]… [cut]");
+});
+
+test("an output loses only what the input names as a secret", () => {
+  const input = { query: "Paris", login: { password: "hunter2", pin: 4711 } };
+  const output = { title: "Paris", error: "bad hunter2", tried: [4711, 12] };
+  expect(withoutSecrets(output, input)).toEqual({ title: "Paris", error: "bad [input]", tried: ["[input]", 12] });
 });

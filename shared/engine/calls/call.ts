@@ -9,6 +9,7 @@ import type { Interruption, TabDebugger } from "../debugger/debuggers.ts";
 import { randomId } from "../ids.ts";
 import type { Services } from "../services.ts";
 import type { Consent } from "../supervisor.ts";
+import { Sequence, within } from "../waiting.ts";
 import { Trace } from "./trace.ts";
 
 export interface Ending {
@@ -39,6 +40,8 @@ export class Call {
   /** The outermost call, whose turns this one shares. */
   readonly root: Call;
   readonly trace = new Trace();
+  /** Its input and that of the calls inside it, held only to keep them out of its record. */
+  readonly inputs: unknown[] = [];
   readonly openedTabs = new Set<number>();
   /** Tabs that it is closing itself, whose loss is no failure. */
   readonly closing = new Set<number>();
@@ -57,6 +60,7 @@ export class Call {
   readonly #controller = new AbortController();
   readonly #cleanUps: (() => void)[] = [];
   readonly #tabs = new Set<number>();
+  readonly #innerCalls = new Map<number, Sequence>();
   #resolve: (ending: Ending) => void = ignore;
 
   constructor(services: Services, client: Client | null, { signal, onProgress }: CallOptions, inside?: Call) {
@@ -66,7 +70,14 @@ export class Call {
     this.root = inside?.root ?? this;
     this.onProgress = onProgress ?? ignore;
     this.ended = new Promise((resolve) => (this.#resolve = resolve));
-    const cancel = () => this.end(CANCELED);
+    const cancel = () => {
+      if (client?.machine.closed) this.end(unknownOutcome("The connection to its client was lost."));
+      else if (client && inside?.ending)
+        this.end(
+          inside.ending.status === "canceled" ? inside.ending : unknownOutcome("The cell that called it ended first."),
+        );
+      else this.end(CANCELED);
+    };
     signal?.addEventListener("abort", cancel);
     this.defer(() => signal?.removeEventListener("abort", cancel));
     this.defer(services.supervisor.watch(this));
@@ -104,15 +115,27 @@ export class Call {
     this.#services.turns.release(this);
   }
 
-  /** Waits in line for its first tab. A call made from inside another cannot wait. */
+  /** Waits in line for its first tab. A call made from inside another waits only for the cell's other calls. */
   async queueFor(tabId: number): Promise<void> {
     const { ownership, turns } = this.#services;
     ownership.use(this.client, tabId);
     this.tabId = tabId;
     if (this.root === this)
       await turns.wait(tabId, this, () => this.onProgress(`Waiting for its turn on tab ${tabId}`));
+    else if (this.client) {
+      const line = this.root.#innerCalls.get(tabId) ?? new Sequence();
+      this.root.#innerCalls.set(tabId, line);
+      await this.occupy(line);
+    }
     this.enter(tabId);
     await turns.quiet(tabId, this.signal);
+  }
+
+  /** Waits for its place in `line`, and keeps it until it is released. */
+  async occupy(line: Sequence): Promise<void> {
+    this.signal.throwIfAborted();
+    const released = new Promise<void>((resolve) => this.defer(resolve));
+    await within(new Promise<void>((start) => void line.run(() => (start(), released))), { signal: this.signal });
   }
 
   /** Checks that the tab is still the caller's, and holds it until the call is released. */

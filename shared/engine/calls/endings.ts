@@ -5,6 +5,16 @@ import type { LiveTool } from "../live-tools.ts";
 import type { Call, Ending } from "./call.ts";
 import { parseOutput } from "./values.ts";
 
+/** The tool never started, though that was learned only from the page. */
+export class NotStarted extends CodedError {}
+
+export function staleRef(): NotStarted {
+  return new NotStarted(
+    "tool_not_found",
+    "That tool is gone: its page or its definition has changed. Call list_tools again.",
+  );
+}
+
 export function failed(error: unknown): Ending {
   return { status: "error", code: error instanceof CodedError ? error.code : undefined, text: messageOf(error) };
 }

@@ -10,7 +10,7 @@ import { stubsFor } from "../stubs.ts";
 import { Call, withCall } from "./call.ts";
 import { perform } from "./perform.ts";
 import { resolveName, resolveRef } from "./resolve.ts";
-import { staleRef } from "./run-in-page.ts";
+import { staleRef } from "./endings.ts";
 import { requireFittingInput } from "./values.ts";
 
 /** A client's call, or with `cell`, one made from inside a cell. */

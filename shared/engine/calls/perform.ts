@@ -1,14 +1,14 @@
 import type { Result } from "../../api/shapes.ts";
-import { checkValue } from "../../tools/schema.ts";
+import { checkValue, mayBacktrack } from "../../tools/schema.ts";
 import { dialogRefusal } from "../dialogs.ts";
 import { type LiveTool, nameOf } from "../live-tools.ts";
 import type { Services } from "../services.ts";
 import type { Consent } from "../supervisor.ts";
 import { viewOf } from "../tab-view.ts";
 import type { Call, Ending } from "./call.ts";
-import { failed } from "./endings.ts";
+import { failed, NotStarted } from "./endings.ts";
 import { CallRecord, cutErrorText } from "./record.ts";
-import { NotStarted, runInPage } from "./run-in-page.ts";
+import { runInPage } from "./run-in-page.ts";
 import { prepareInWorker } from "./run-in-worker.ts";
 
 export interface Performance {
@@ -36,9 +36,9 @@ export async function perform(services: Services, call: Call, performance: Perfo
   const { tabId } = frame;
   const rights = custom ? access.toolRights(custom, frame.url, call.client === null) : () => access.rights;
   let tabUrl = frame.address;
-  const finish = (ending: Ending) => {
+  const finish = (ending: Ending, delivered: boolean) => {
     if (services.driver.tabs.has(tabId)) tabUrl = viewOf(services, rights(), tabId).url;
-    return record.finish(ending, tabUrl, performance.listening());
+    return record.finish(ending, tabUrl, delivered);
   };
 
   async function prepare(): Promise<(input: unknown) => Promise<Ending>> {
@@ -47,18 +47,19 @@ export async function perform(services: Services, call: Call, performance: Perfo
     access.requireGrant(frame.url.href);
     if (custom?.entry.kind === "cdp") return prepareInWorker(services, call, live, custom, rights);
     const dialog = call.client ? (await call.tryAttach(tabId))?.page.dialog : undefined;
-    if (dialog) throw call.refuse(dialogRefusal(access.rights, dialog));
-    return (given) => runInPage(services, call, live, given, finish);
+    if (dialog) throw call.refuse(dialogRefusal(rights(), dialog));
+    return (given) =>
+      runInPage(services, call, { live, input: given, rights, onLater: (ending) => finish(ending, false) });
   }
 
-  const problem = checkValue(spec.inputSchema, input);
+  const problem = !custom && mayBacktrack(spec.inputSchema) ? null : checkValue(spec.inputSchema, input);
   const start = problem === null ? await prepare() : undefined;
-  const record = new CallRecord(
-    services,
-    call,
-    { tool: nameOf(live), definitionId: custom?.entry.id, address: tabUrl },
-    input,
-  );
+  for (const { inputs } of new Set([call, call.root])) inputs.push(input);
+  const record = new CallRecord(services, call, {
+    tool: nameOf(live),
+    definitionId: custom?.entry.id,
+    address: tabUrl,
+  });
   let refusal: NotStarted | undefined;
   if (start) {
     call.startClock(timeoutSec);
@@ -72,7 +73,7 @@ export async function perform(services: Services, call: Call, performance: Perfo
   } else call.end({ status: "error", code: "invalid_input", text: `input failed JSON Schema validation: ${problem}` });
 
   const ending = await call.ended;
-  const diagnostics = finish(ending);
+  const diagnostics = finish(ending, performance.listening());
   if (refusal) throw refusal;
   const { warnings } = call.trace;
   return {

@@ -4,7 +4,7 @@ import { cutBytes } from "../../api/text.ts";
 import { originOf } from "../../policy/sites.ts";
 import type { Services } from "../services.ts";
 import type { Call, Ending } from "./call.ts";
-import { redactor } from "./redact.ts";
+import { redactor, withoutSecrets } from "./redact.ts";
 
 export const cutErrorText = (text: string) => cutBytes(text, LIMITS.errorTextBytes);
 
@@ -16,19 +16,11 @@ function mapError({ name, message, stack }: ThrownError, change: (text: string) 
 export class CallRecord {
   readonly #services: Services;
   readonly #call: Call;
-  readonly #input: unknown;
   readonly #startedAt = new Date();
 
-  /** `input` is only for taking it out of what is recorded. */
-  constructor(
-    services: Services,
-    call: Call,
-    what: { tool: string; definitionId?: string; address: string },
-    input?: unknown,
-  ) {
+  constructor(services: Services, call: Call, what: { tool: string; definitionId?: string; address: string }) {
     this.#services = services;
     this.#call = call;
-    this.#input = input;
     services.log.add({
       clientKey: call.client?.key ?? null,
       clientName: call.client?.name ?? "The page",
@@ -51,7 +43,7 @@ export class CallRecord {
 
   /** Gives the diagnostics whole; the log gets them without the input. */
   finish(ending: Ending, tabUrl: string, delivered: boolean): Diagnostics {
-    const { id, tabId = 0, trace } = this.#call;
+    const { id, inputs, tabId = 0, trace } = this.#call;
     const finishedAt = new Date();
     const timing = {
       started_at: this.#startedAt.toISOString(),
@@ -68,7 +60,7 @@ export class CallRecord {
       tab_id: tabId,
       tab_url: tabUrl,
     };
-    const redact = redactor(this.#input);
+    const redact = redactor(inputs);
     const keep = (text: string) => cutErrorText(redact(text));
     const changes: Partial<Invocation> = {
       ...timing,
@@ -76,7 +68,7 @@ export class CallRecord {
       tab_id: tabId,
       error_text: ending.text && keep(ending.text),
       delivered,
-      output: ending.output,
+      output: withoutSecrets(ending.output, inputs),
       diagnostics: {
         ...whole,
         error: thrown && mapError(thrown, keep),
@@ -84,8 +76,9 @@ export class CallRecord {
         tab_url: redact(tabUrl),
       },
     };
-    // A cell can start nowhere, so its site is where it ended.
-    this.#services.log.update(id, changes, this.#input === undefined ? originOf(tabUrl) : undefined);
+    const { access, log } = this.#services;
+    // A cell may roam, so it is filed under the last site that it could read.
+    log.update(id, changes, this.#call.resumes && access.granted(tabUrl) ? originOf(tabUrl) : undefined);
     return whole;
   }
 }

@@ -11,7 +11,7 @@ import type { Services } from "../services.ts";
 import { addressOf } from "../tab-view.ts";
 import { until, within } from "../waiting.ts";
 import type { Call } from "./call.ts";
-import { staleRef } from "./run-in-page.ts";
+import { staleRef } from "./endings.ts";
 
 /** A page that has just loaded may register its tools, or reach its route, a little later. */
 const LATE_TOOL_MS = 2000;
@@ -74,7 +74,7 @@ function suitableTab(
     const address = parseWebUrl(addressOf(services, tab.id));
     if (call.root !== call && busy(tab)) return false;
     // A busy tab is judged when its turn comes: the call ahead may still be loading it.
-    if (tab.id === last && busy(tab)) return true;
+    if (tab.id === last && turns.holders(tab.id).some((holder) => holder !== call.root)) return true;
     return tool?.matches(address) || (address !== null && address.origin === parseWebUrl(url ?? "")?.origin);
   };
   return [...owned.filter(({ id }) => id === last), ...owned, ...free.filter((tab) => !busy(tab))].find(suits)?.id;
@@ -181,8 +181,14 @@ export async function resolveName(services: Services, call: Call, client: Client
     if (driver.tabs.has(tabId)) {
       const address =
         start ?? (driver.tabs.get(tabId)?.asleep === "discarded" ? addressOf(services, tabId) : undefined);
-      if (address) await load(services, call, tabId, address, "complete");
-      else await call.tryAttach(tabId).then(() => settle(services, call, tabId, "interactive"));
+      if (!address) await call.tryAttach(tabId).then(() => settle(services, call, tabId, "interactive"));
+      else if (!(await load(services, call, tabId, address, "complete"))) {
+        // The tool may be live in the page that is still there, which is not the one that was asked for.
+        throw new CodedError(
+          "page_required",
+          `${call.trace.warnings.at(-1)?.message} Nothing ran. Check the url, or try again.`,
+        );
+      }
       const live = await findLive(services, call, client, tabId, name, address ? LATE_TOOL_MS : 0);
       if (live) return live;
     }

@@ -1,76 +1,30 @@
 import type { Protocol } from "devtools-protocol";
-import { CodedError } from "../../api/errors.ts";
-import { type CompiledEvent, type PageOutcome, pageOutcomeSchema } from "../../api/frame.ts";
+import { type PageOutcome, pageOutcomeSchema } from "../../api/frame.ts";
 import { ChannelClosed } from "../../api/rpc.ts";
-import { originOf } from "../../policy/sites.ts";
-import type { CustomTool } from "../catalog.ts";
+import type { Rights } from "../../policy/sites.ts";
 import { dialogRefusal } from "../dialogs.ts";
-import type { Frame } from "../frames.ts";
 import type { LiveTool } from "../live-tools.ts";
-import { ANSWER_MS } from "../navigation.ts";
 import type { Services } from "../services.ts";
-import { until } from "../waiting.ts";
 import { CANCELED, type Call, type Ending, unknownOutcome } from "./call.ts";
-import { returned, threw } from "./endings.ts";
+import { returned, staleRef, threw } from "./endings.ts";
+import { runPageTool } from "./page-tool.ts";
 
-const COMPILED: CompiledEvent = "xwebmcp:compiled";
 const MOST_LINGER_MS = 300;
 /** From a timer's firing until its navigation is reported. */
 const LINGER_MARGIN_MS = 40;
 
-/** The tool never started, though that was learned only from the page. */
-export class NotStarted extends CodedError {}
+const WITHHELD: Ending = {
+  status: "error",
+  code: "site_not_granted",
+  text: "The tool ran, but its site's grant was revoked meanwhile, so its result is withheld.",
+};
 
-export function staleRef(): NotStarted {
-  return new NotStarted(
-    "tool_not_found",
-    "That tool is gone: its page or its definition has changed. Call list_tools again.",
-  );
-}
-
-/** An expression for the tool's factory, padded so that a stack gives the lines and columns of its own file. */
-async function factoryCode({ catalog }: Services, tool: CustomTool): Promise<string> {
-  const { body } = tool.entry;
-  if (!body) throw new NotStarted("invalid_tool", `${tool.fullName} has no body. Install it again.`);
-  const source = body.text === undefined ? await catalog.sourceOf(tool) : "";
-  const before = source.slice(0, body.start);
-  const lineStart = before.lastIndexOf("\n") + 1;
-  const padding = before.slice(0, lineStart).replace(/[^\n]+/g, "") + " ".repeat(before.length - lineStart);
-  const text = padding + (body.text ?? source.slice(body.start, body.end));
-  const execute = body.form === "method" ? `Object.values({${text}\n})[0]` : `(${text}\n)`;
-  return `((console,setTimeout)=>${execute})\n//# sourceURL=${encodeURI(tool.file.file)}\n`;
-}
-
-/** For a page whose policy forbids `eval`. */
-async function compileByDebugger(call: Call, frame: Frame, id: string, code: string): Promise<void> {
-  const tab = call.enter(frame.tabId);
-  const connection = await tab.attach();
-  const { page } = connection;
-  const find = () => page.defaultContext(page.mainFrame());
-  const context = await until(tab.changes, find, { ms: ANSWER_MS, signal: call.signal });
-  if (!context || frame.peer.closed || originOf(page.siteOfContext(context)) !== frame.url.origin) throw staleRef();
-  const expression = `performance.dispatchEvent(new CustomEvent("${COMPILED}",{detail:{id:"${id}",factory:${code}}}))`;
-  await connection.send("Runtime.evaluate", { expression, uniqueContextId: context.description.uniqueId });
-}
-
-async function runPageTool(services: Services, call: Call, frame: Frame, tool: CustomTool, input: unknown) {
-  const { id } = tool.entry;
-  const run = async (code?: string) =>
-    pageOutcomeSchema.parse(
-      await frame.peer.call("runPageTool", { call: call.id, id, input, code }, { signal: call.signal }),
-    );
-  const is = (outcome: PageOutcome, state: string) => "state" in outcome && outcome.state === state;
-  // Each further try follows the page's word that nothing ran. One that we have given the code to needs no more.
-  if (frame.compiled.has(id)) {
-    const outcome = await run();
-    if (!is(outcome, "needs_code")) return outcome;
-  }
-  const code = await factoryCode(services, tool);
-  frame.compiled.add(id);
-  const outcome = await run(code);
-  if (!is(outcome, "eval_refused")) return outcome;
-  await compileByDebugger(call, frame, id, code);
-  return run();
+export interface PageRun {
+  live: LiveTool;
+  input: unknown;
+  rights: () => Rights;
+  /** Gets the real end of a tool whose call ended first: at a form that was only filled, or at a dialog. */
+  onLater: (ending: Ending) => void;
 }
 
 function endingOf(call: Call, live: LiveTool, outcome: PageOutcome): Ending {
@@ -90,15 +44,16 @@ function consoleText({ args }: Protocol.Runtime.ConsoleAPICalledEvent): string {
 }
 
 /** A dialog pauses the tool, perhaps for ever. A site's own tool has no console but its page's. */
-function watchTab({ access }: Services, call: Call, { frame, custom }: LiveTool): void {
+function watchTab(call: Call, { live: { frame, custom }, rights }: PageRun): void {
   const tab = call.enter(frame.tabId);
   const startedAt = Date.now();
   const stop = tab.events.on(({ method, params, session }) => {
     const page = tab.connection?.page;
     if (method === "Page.javascriptDialogOpening" && page?.dialog) {
-      const { code, message } = dialogRefusal(access.rights, page.dialog);
+      const { code, message } = dialogRefusal(rights(), page.dialog);
       call.trace.warn(code, message);
-      call.end({ status: "error", code, text: `${message} The tool has started, and goes on once it is answered.` });
+      const text = `${message} The tool has started, and goes on once it is answered; get_invocation will have its result.`;
+      call.end({ status: "error", code, text });
     }
     if (method !== "Runtime.consoleAPICalled" || custom) return;
     const event = params as unknown as Protocol.Runtime.ConsoleAPICalledEvent;
@@ -110,44 +65,41 @@ function watchTab({ access }: Services, call: Call, { frame, custom }: LiveTool)
   call.defer(stop);
 }
 
-/** Runs a site's own tool or a `page` tool. `onLater` gets the real end of a form that was only filled. */
-export async function runInPage(
-  services: Services,
-  call: Call,
-  live: LiveTool,
-  input: unknown,
-  onLater: (ending: Ending) => void,
-): Promise<Ending> {
+/** Runs a site's own tool or a `page` tool. */
+export async function runInPage(services: Services, call: Call, run: PageRun): Promise<Ending> {
+  const { live, input, onLater } = run;
   const { frame, custom, spec } = live;
-  watchTab(services, call, live);
+  const judge = (outcome: PageOutcome) =>
+    services.access.granted(frame.url.href) ? endingOf(call, live, outcome) : WITHHELD;
+  const pausedByDialog = () => call.ending?.code === "dialog_open";
+  const cancel = new AbortController();
+  const { signal } = cancel;
+  call.signal.addEventListener("abort", () => pausedByDialog() || cancel.abort());
+  watchTab(call, run);
   frame.listeners.set(call.id, {
     print: (level, text) => call.trace.print(level, text),
     formSettled(outcome) {
       frame.listeners.delete(call.id);
-      if (services.access.granted(frame.url.href)) onLater(endingOf(call, live, outcome));
+      onLater(judge(outcome));
     },
   });
   call.defer(() => call.ending?.status === "awaiting_submission" || frame.listeners.delete(call.id));
+  let ending: Ending;
   try {
     const outcome = custom
-      ? await runPageTool(services, call, frame, custom, input)
+      ? await runPageTool(services, call, frame, custom, input, signal)
       : pageOutcomeSchema.parse(
-          await frame.peer.call("runSiteTool", { call: call.id, name: spec.name, input }, { signal: call.signal }),
+          await frame.peer.call("runSiteTool", { call: call.id, name: spec.name, input }, { signal }),
         );
-    if (!services.access.granted(frame.url.href)) {
-      return {
-        status: "error",
-        code: "site_not_granted",
-        text: "The tool ran, but its site's grant was revoked meanwhile, so its result is withheld.",
-      };
-    }
     if ("json" in outcome && outcome.lingerMs) {
       services.turns.linger(frame.tabId, Math.min(outcome.lingerMs, MOST_LINGER_MS) + LINGER_MARGIN_MS);
     }
-    return endingOf(call, live, outcome);
+    ending = judge(outcome);
   } catch (error) {
     if (!(error instanceof ChannelClosed)) throw error;
     if (!error.sent) throw staleRef();
-    return unknownOutcome("The tool's document went away before it replied.");
+    ending = unknownOutcome("The tool's document went away before it replied.");
   }
+  if (pausedByDialog()) onLater(ending);
+  return ending;
 }

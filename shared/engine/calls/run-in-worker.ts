@@ -13,7 +13,7 @@ import { ANSWER_MS } from "../navigation.ts";
 import type { Services } from "../services.ts";
 import { until, within } from "../waiting.ts";
 import { type Call, type Ending, unknownOutcome } from "./call.ts";
-import { returned, threw } from "./endings.ts";
+import { NotStarted, returned, threw } from "./endings.ts";
 import type { Worker } from "./workers.ts";
 
 /** How long an aborted tool gets to run its own listeners before its worker is ended. */
@@ -30,8 +30,9 @@ export async function endingOfRun(reply: Promise<unknown>, onReturn: (json: stri
     const outcome = runOutcomeSchema.parse(await reply);
     return "json" in outcome ? onReturn(outcome.json) : threw(outcome.error, outcome.code);
   } catch (error) {
-    if (error instanceof ChannelClosed) return unknownOutcome("The sandbox that ran the code has crashed.");
-    throw error;
+    if (!(error instanceof ChannelClosed)) throw error;
+    if (error.sent) return unknownOutcome("The sandbox that ran the code has crashed.");
+    throw new NotStarted("browser_not_connected", "The sandbox had just gone, so nothing ran. Try again.");
   }
 }
 

@@ -19,6 +19,8 @@ import { needsPin, pin, prepare } from "./parameters.ts";
 const CONTEXT_GONE = /^(uniqueContextId not found|Cannot find context with specified id)$/;
 /** A tab that closes is reported just after its debugger goes. */
 const CLOSING_MS = 200;
+/** These name their context, object or request, so a navigation cannot change what they are about. */
+const PINNED = /^(Runtime|Network|Fetch)\./;
 const NAVIGATIONS = ["Page.navigate", "Page.reload", "Page.navigateToHistoryEntry"];
 
 export interface Command {
@@ -99,6 +101,10 @@ class Passage {
     if ("code" in permit || place.connection.closed || this.#obstacle(place)) return { wait: Promise.resolve() };
     if (this.#rule.lasting) place.tab.stateOwners.add(caller);
     if (method === "Fetch.enable") caller.intercepting.add(place.connection);
+    if (NAVIGATIONS.includes(method)) {
+      const { page } = place.connection;
+      page.expectNavigation(typeof params.frameId === "string" ? params.frameId : page.mainFrame(place.session)?.id);
+    }
     const visits = place.connection.page.visits.get(place.session)?.length ?? 0;
     return { place, params, permit, visits, reply: send() };
   }
@@ -110,7 +116,9 @@ class Passage {
     if (pageless && (needs === "nothing" || needs === "dialog")) return undefined;
     if (!connection.ready(session)) return "the page is not answering";
     const evaluates = needsPin(this.#command.method, this.#command.params);
-    if ((evaluates || needs === "input") && (page.navigating() || page.navigating(session))) {
+    // Chrome would hand it to whichever document comes next.
+    const unpinned = evaluates || (!pageless && needs !== "nothing" && !PINNED.test(this.#command.method));
+    if (unpinned && (page.navigating() || page.navigating(session))) {
       return "a navigation is still under way";
     }
     const frame = page.mainFrame(session);
@@ -186,8 +194,7 @@ class Passage {
     if (!isRecord(reply) || Object.keys(reply).length === 0) return {};
     const [rights, facts] = [caller.rights(), caller.facts(place)];
     if (this.#rule.needs !== "nothing") {
-      const pinned = /^(Runtime|Network|Fetch)\./.test(method);
-      const since = pinned ? [] : (place.connection.page.visits.get(place.session)?.slice(visits) ?? []);
+      const since = PINNED.test(method) ? [] : (place.connection.page.visits.get(place.session)?.slice(visits) ?? []);
       const again = decide(rights, method, params, facts);
       const refusals = [...permit.sites, ...since].flatMap((site) => decideSite(rights, site) ?? []);
       // That its context has gone since is no reason to withhold what a permitted one said.

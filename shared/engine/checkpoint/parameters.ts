@@ -11,13 +11,13 @@ import type { Caller, Place } from "./caller.ts";
 
 type NodeRef = { nodeId: unknown } | { backendNodeId: unknown };
 
-/** Chrome resolves a node into a context only if that context's origin may touch it. */
+/**
+ * Chrome resolves a node into a context only if that context's origin may touch it. Even a page of one site needs the
+ * check: an id may be of another tab in the process, or be guessed for the next document.
+ */
 async function requireReachable(caller: Caller, place: Place, node: NodeRef): Promise<void> {
   const { connection, session } = place;
   const facts = caller.facts(place);
-  const refusals = facts.frames("process").flatMap((site) => decideSite(caller.rights(), site) ?? []);
-  // A `nodeId` is always of this session's frames; a `backendNodeId` may be of any tab in the process.
-  if (refusals.length === 0 && "nodeId" in node) return;
   for (const { description, isDefault } of connection.page.contextsIn(session)) {
     if (!isDefault || !permits(caller.rights(), facts.context(description.id) ?? UNKNOWN_SITE)) continue;
     const params = { ...node, executionContextId: description.id };
@@ -26,7 +26,8 @@ async function requireReachable(caller: Caller, place: Place, node: NodeRef): Pr
     connection.send("Runtime.releaseObject", { objectId: object.objectId }, session).catch(ignore);
     return;
   }
-  throw caller.running.refuse(refusals[0] ?? notAllowed("That node is not in this page."));
+  const [refusal] = facts.frames("process").flatMap((site) => decideSite(caller.rights(), site) ?? []);
+  throw caller.running.refuse(refusal ?? notAllowed("That node is not in this page."));
 }
 
 async function uploadBytes(caller: Caller, { connection, session }: Place, { files, ...node }: Params) {

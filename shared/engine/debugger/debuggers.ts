@@ -73,6 +73,12 @@ export class TabDebugger {
   /** Drops all lasting state, by detaching: that undoes every kind, with no list of opposites to keep. */
   reset(): void {
     this.#resetWanted ||= this.stateOwners.size > 0;
+    for (const { call } of this.stateOwners) {
+      call?.trace.warn(
+        "debugger_reset",
+        `Interception, emulation and scripts set up in tab ${this.tabId} were dropped.`,
+      );
+    }
     this.#detachIfDue();
   }
 

@@ -72,12 +72,7 @@ export class PageModel {
       if (typeof this.#navigations.get(frameId) !== "string") this.#endNavigation(frameId);
     },
     "Page.frameRequestedNavigation": ({ frameId, disposition }) => {
-      if (disposition !== "currentTab" || this.#navigations.has(frameId)) return;
-      const expire = () => {
-        this.#endNavigation(frameId);
-        this.#onChange();
-      };
-      this.#navigations.set(frameId, setTimeout(expire, REQUEST_EXPIRY_MS));
+      if (disposition === "currentTab") this.expectNavigation(frameId);
     },
     "Page.frameStartedNavigating": ({ frameId, loaderId, navigationType }) => {
       if (/samedocument/i.test(navigationType)) return;
@@ -165,6 +160,16 @@ export class PageModel {
     return (
       frame && this.contextsIn(frame.session).findLast(({ frameId, isDefault }) => isDefault && frameId === frame.id)
     );
+  }
+
+  /** A navigation has been asked for, and Chrome has yet to report its start. */
+  expectNavigation(frameId = ""): void {
+    if (this.#navigations.has(frameId)) return;
+    const expire = () => {
+      this.#endNavigation(frameId);
+      this.#onChange();
+    };
+    this.#navigations.set(frameId, setTimeout(expire, REQUEST_EXPIRY_MS));
   }
 
   navigating(session = ROOT): boolean {

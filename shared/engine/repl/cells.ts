@@ -121,13 +121,17 @@ export class Cells {
     await repl.borrow(call);
     session.seenOpened = this.#client.lastOpened;
     call.consent = { tool: "browser_repl", arguments: () => request.code, answers: new Map() };
+    call.resumes = caller;
     caller.call = call;
     caller.attached = target;
     call.defer(() => (caller.call = undefined));
     if (target) await call.tryAttach(caller.join(target.tabId).tabId);
 
     const address = target ? addressOf(services, target.tabId) : BLANK;
-    const record = new CallRecord(services, call, { tool: "browser_repl", address });
+    const record = new CallRecord(services, call, {
+      tool: "browser_repl",
+      address: access.granted(address) ? address : BLANK,
+    });
     const { ending, replied } = await this.#evaluate(repl, call, request);
     // Code that has not replied may still be running, and only ending its worker stops it.
     const terminated = !replied || !repl.alive;

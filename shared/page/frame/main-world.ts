@@ -30,7 +30,7 @@ function consoleFor(call: string): Console {
   return captured;
 }
 
-async function run(factory: ToolFactory, call: string, input: unknown, signal: AbortSignal): Promise<PageOutcome> {
+async function runTool(factory: ToolFactory, call: string, input: unknown, signal: AbortSignal): Promise<PageOutcome> {
   let lastTimerDue = 0;
   try {
     const execute = factory(consoleFor(call), (handler, ms = 0, ...rest) => {
@@ -67,7 +67,7 @@ function servePageTools(signal: AbortSignal): void {
       if (typeof factory !== "function") return reply({ state: code ? "eval_refused" : "needs_code" });
       const controller = new AbortController();
       running.set(call, controller);
-      void run(factory, call, input, controller.signal).then((outcome) => {
+      void runTool(factory, call, input, controller.signal).then((outcome) => {
         running.delete(call);
         reply(outcome);
       });
@@ -76,18 +76,21 @@ function servePageTools(signal: AbortSignal): void {
   );
 }
 
+let siteToolRuns = 0;
+
 /** Chrome drops a site tool's thrown message and its result's type, and may lose a result to a navigation. */
 function observed(tool: ToolToRegister): ToolToRegister {
   const { name, execute } = tool as { name: string; execute: unknown };
   if (typeof execute !== "function") return tool;
   const reporting = async (...args: unknown[]) => {
-    const input = JSON.stringify(args[0]);
+    const run = ++siteToolRuns;
+    tell("siteToolStarted", { run, name, input: JSON.stringify(args[0]) });
     try {
       const value: unknown = await Reflect.apply(execute, undefined, args);
-      tell("siteToolRan", { name, input, outcome: returned(value) });
+      tell("siteToolRan", { run, outcome: returned(value) });
       return value;
     } catch (error) {
-      tell("siteToolRan", { name, input, outcome: failure(error) });
+      tell("siteToolRan", { run, outcome: failure(error) });
       throw error;
     }
   };

@@ -81,7 +81,12 @@ export class SiteTools {
         deliver(outcome);
       };
       const inputText = JSON.stringify(input);
-      hear("siteToolRan", (ran) => ran.name === name && ran.input === inputText && end(ran.outcome), listening.signal);
+      let ours: number | undefined;
+      const claim = (started: { run: number; name: string; input: string }) => {
+        if (started.name === name && started.input === inputText) ours ??= started.run;
+      };
+      hear("siteToolStarted", claim, listening.signal);
+      hear("siteToolRan", ({ run, outcome }) => run === ours && end(outcome), listening.signal);
       this.#watchForm(context, name, listening.signal, end, () => {
         resolve({ state: "awaiting_submission" });
         deliver = onLater;

@@ -6,8 +6,9 @@ interface WorldMessages {
   abort: { call: string };
   ran: { call: string; outcome: PageOutcome };
   print: { call: string; level: string; text: string };
-  /** One of the site's own tools ended. `input` is JSON text. */
-  siteToolRan: { name: string; input: string; outcome: PageOutcome };
+  /** One of the site's own tools was called, by anyone. `input` is JSON text. */
+  siteToolStarted: { run: number; name: string; input: string };
+  siteToolRan: { run: number; outcome: PageOutcome };
   /** A newer main-world script takes over. */
   retire: null;
 }
