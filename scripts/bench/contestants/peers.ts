@@ -1,0 +1,42 @@
+import { execSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { connectMcp, type Mcp } from "../../../tests/support/mcp.ts";
+import { ROOT, type Workspace } from "../../../tests/support/workspace.ts";
+
+export const PEER_VERSIONS = { "@playwright/mcp": "0.0.86", "chrome-devtools-mcp": "1.13.0" };
+
+const FOLDER = join(ROOT, ".cache", "peers");
+const NO_OUTSIDE_TRAFFIC = { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1", CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: "1" };
+
+function installed(name: string): { version: string; bin: Record<string, string> } | undefined {
+  const file = join(FOLDER, "node_modules", name, "package.json");
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+}
+
+/** Into a folder of their own, so that they are no dependency of ours. */
+export function installPeers(): void {
+  if (Object.entries(PEER_VERSIONS).every(([name, version]) => installed(name)?.version === version)) return;
+  mkdirSync(FOLDER, { recursive: true });
+  writeFileSync(join(FOLDER, "package.json"), JSON.stringify({ private: true, dependencies: PEER_VERSIONS }));
+  execSync("npm install --prefix . --ignore-scripts --no-audit --no-fund", { cwd: FOLDER, stdio: ["ignore", 2, 2] });
+}
+
+/** Started by Node itself, as ours is: `npx` would add its own time. */
+export async function startPeer(workspace: Workspace, name: keyof typeof PEER_VERSIONS, args: string[]): Promise<Mcp> {
+  const [program = ""] = Object.values(installed(name)?.bin ?? {});
+  const command = [process.execPath, join(FOLDER, "node_modules", name, program), ...args];
+  const mcp = await connectMcp(command, { ...workspace.desktopEnv, ...NO_OUTSIDE_TRAFFIC }, workspace.dir, {});
+  workspace.onClose(mcp.close);
+  return mcp;
+}
+
+/** The peers answer in prose. This gives the first group of `pattern` in it. */
+export async function ask(mcp: Mcp, name: string, input: Record<string, unknown>, pattern = /(.*)/s): Promise<string> {
+  const { content, isError } = (await mcp.client.callTool({ name, arguments: input })) as CallToolResult;
+  const text = content.flatMap((item) => (item.type === "text" ? item.text : [])).join("\n");
+  const found = pattern.exec(text)?.[1];
+  if (isError || found === undefined) throw new Error(`${name} answered:\n${text}`);
+  return found;
+}

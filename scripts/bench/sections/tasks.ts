@@ -1,0 +1,32 @@
+import type { Contestant } from "../contestants/contestant.ts";
+import { fieldTable, peersOf, startField } from "../contestants/field.ts";
+import { articleText, formValues, LINKS, receiptOf } from "../fixtures.ts";
+import { atMost, type Findings, ratio } from "../report.ts";
+import { takeTurns, timed } from "../samples.ts";
+import type { Stage } from "../stage.ts";
+
+const ROUNDS = { rounds: 9, warmUp: 1 };
+const SLOW = { playwrightDefault: 3, devtools: 3, devtoolsDefault: 3 };
+const ARTICLES = Array.from({ length: LINKS }, (_, id) => articleText(id));
+
+const order = (typed: boolean) => (who: Contestant, round: number) =>
+  timed(() => who.order(formValues(round), typed), receiptOf(formValues(round)));
+
+export async function tasks(stage: Stage): Promise<Findings> {
+  const { arms } = await startField(stage);
+  const inserted = await takeTurns(arms(order(false), SLOW), ROUNDS);
+  const { raw, ours, playwright } = arms(order(true));
+  const typed = await takeTurns({ raw, ours, playwright }, ROUNDS);
+  const links = await takeTurns(
+    arms((who) => timed(() => who.readLinks(), ARTICLES), SLOW),
+    ROUNDS,
+  );
+  return {
+    tables: [fieldTable({ "a form, text inserted": inserted, "a form, typed key by key": typed, "10 links": links })],
+    targets: [
+      atMost("a form with `keys: false` ÷ best peer", ratio(inserted.ours, ...peersOf(inserted)), 0.8),
+      atMost("a form, typed ÷ Playwright typing", ratio(typed.ours, typed.playwright), 0.9),
+      atMost("10 links ÷ best peer", ratio(links.ours, ...peersOf(links)), 1),
+    ],
+  };
+}
