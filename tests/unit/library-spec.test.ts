@@ -24,6 +24,7 @@ test.each([
     "ssh://git:pw@git.example:22/a.git",
     { url: "ssh://git@git.example:22/a.git", spec: "ssh://git@git.example:22/a.git" },
   ],
+  ["git.example:a/b@c/d.git", { url: "git.example:a/b@c/d.git" }],
   ["git@git.example:a/b.git#dev", { url: "git@git.example:a/b.git", ref: "dev" }],
   ["https://github.com.evil.example/acme/tools", { url: "https://github.com.evil.example/acme/tools" }],
 ])("the source %s", (text, expected) => {
@@ -46,6 +47,13 @@ test.each([
 ])("%s is refused before git sees it", (text, cause) => {
   expect(() => parseSpec(text)).toThrow(cause);
 });
+
+test.each(["me:s3cret@github.com/acme/tools", "me:s3cret@git.example:a/b.git", "s3cret@github.com/acme/tools"])(
+  "%s is refused without showing its secret",
+  (text) => {
+    expect(() => parseSpec(text)).toThrow(expect.objectContaining({ message: expect.not.stringContaining("s3cret") }));
+  },
+);
 
 test("a source is its canonical URL and path, without case only on GitHub", () => {
   expect(sourceKey("git@GitHub.com:Acme/Tools.git", "Domains")).toBe(sourceKey(url, "domains"));

@@ -112,6 +112,8 @@ export function parseGitSpec(text: string): GitSpec | null {
   if (/^https?:\/\/[^/]*:(?!\d+(\/|$))[^/\]]*\/.*@/i.test(spec)) {
     throw new Error("The URL's password holds a character that must be percent-encoded, such as / as %2F.");
   }
+  // Git would take the user for an ssh host, and the password for part of the path.
+  if (/^[^/@:]+:[^/]*@[^/@]+[/:]/.test(spec)) throw new Error("A source with a password must start with https://.");
   const page = githubPage(spec);
   if (page) return { type: "git", spec, credentials, ...page };
 
