@@ -25,7 +25,7 @@ export function homeAt(root: string, run = join(root, "run")) {
     kernel: join(root, "kernel.json"),
     /** Which tabs of `--cdp` browsers xwebmcp opened. */
     remoteTabs: join(root, "remote-tabs.json"),
-    /** The tools of each running `dev --cdp`. */
+    /** The tools of each running `dev --cdp` or `dev --kernel`. */
     remoteDev: join(root, "remote-dev"),
     scratch: join(root, "scratch"),
     /** One record, and where it fits one socket, for each connected profile. */

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { type KernelStandIn, memoryFleet, startKernel } from "../support/kernel.ts";
 import { until } from "../support/until.ts";
@@ -105,6 +105,31 @@ describe("the library on Kernel", () => {
     await until(async () => (await mcp.output("shop/a")) === "edited");
     await mcp.close();
     expect(remoteNames()).toEqual(["shop/a"]);
+  });
+
+  test("another command calls the tools of a running dev, and takes them away only once that has been killed", async () => {
+    await (await server()).install(`[${definition("a", '"library"')}]`);
+    w.write("shop/a.js", `[${definition("a", '"dev"')}]`);
+    w.write("draft/b.js", `[${definition("b", '"draft"')}]`);
+    const dev = w.spawnCli(["dev", "shop", "draft", ...kernel.args], { env: kernel.env });
+    await until(() => dev.output.stdout.includes("installed draft/b"));
+    const sent = kernel.received(ADD).length;
+    expect((await cli(["invoke", "shop/a"])).json().output).toBe("dev");
+    expect((await cli(["invoke", "draft/b"])).json().output).toBe("draft");
+    expect(kernel.received(ADD)).toHaveLength(sent);
+
+    dev.child.kill("SIGKILL");
+    await dev.done;
+    expect((await cli(["invoke", "shop/a"])).json().output).toBe("library");
+    expect(remoteNames()).toEqual(["shop/a"]);
+  });
+
+  test("an edit of a saved tool's file is in the next call", async () => {
+    const mcp = await server();
+    const { file } = await mcp.install(`[${definition("a", '"saved"')}]`);
+    expect(await mcp.output("shop/a")).toBe("saved");
+    writeFileSync(file, `[${definition("a", '"edited"')}]`);
+    expect(await mcp.output("shop/a")).toBe("edited");
   });
 });
 

@@ -53,6 +53,19 @@ describe("tabs and tools", () => {
     expect((await browser.listInvocations({})).invocations[0]).not.toHaveProperty("output");
   });
 
+  test("a password that an output or an error repeats is not in the log", async () => {
+    const call = { tool: "echo", tab_id: 1, input: { user: "shopper", password: "correct horse" } };
+    const echoed = await browser.invoke(call);
+    expect(echoed.output).toEqual(call.input);
+    expect((await browser.getInvocation(echoed)).output).toEqual({ user: "shopper", password: "[input]" });
+
+    const error_text = 'input failed JSON Schema validation: "correct horse" is too short';
+    kernel.fail(INVOKE, { status: 200, body: { invocation_id: "i", status: "error", error_text } });
+    const logged = await browser.getInvocation(await browser.invoke(call));
+    expect(logged.error_text).toContain('"[input]" is too short');
+    expect(JSON.stringify([logged, await browser.listInvocations({})])).not.toContain("horse");
+  });
+
   test("a validation failure gets its code, the schema and diagnostics", async () => {
     const body = { invocation_id: "i", status: "error", error_text: "input failed JSON Schema validation: q" };
     kernel.fail(INVOKE, { status: 200, body });

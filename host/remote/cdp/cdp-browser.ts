@@ -8,11 +8,11 @@ import type { LinkOptions } from "../../bridge/engine-link.ts";
 import type { Home } from "../../home.ts";
 import { libraryFeed, watchLibrary } from "../../library/feed.ts";
 import { quickJsSandbox } from "../../quickjs/sandbox.ts";
+import { SharedDev } from "../shared-dev.ts";
 import { CdpAddress, CONNECT_MS } from "./address.ts";
 import { Connection } from "./connection.ts";
 import { CdpDriver, type DriverMemory } from "./driver.ts";
 import { OwnTabs } from "./own-tabs.ts";
-import { SharedDev } from "./shared-dev.ts";
 import { openSocket } from "./socket.ts";
 
 function memoryStore(): Store {

@@ -9,6 +9,8 @@ import { toolExpression } from "../../../shared/tools/source.ts";
 import { fileStamp } from "../../files.ts";
 import type { Home } from "../../home.ts";
 import { libraryFeed } from "../../library/feed.ts";
+import { readLockWithEdits } from "../../library/my-tools.ts";
+import { SharedDev } from "../shared-dev.ts";
 import { type KernelApi, Unanswered } from "./api.ts";
 import { type Batch, readBatches, writeBatches } from "./attached-record.ts";
 
@@ -33,10 +35,11 @@ function byNamespace(files: ToolFile[]): Map<string, ToolFile[]> {
 export class Attacher {
   /** What could not be attached the last time, and why. */
   warnings: Warning[] = [];
-  devFiles: ToolFile[] = [];
   readonly #api: KernelApi;
   readonly #home: Home;
+  readonly #sharedDev: SharedDev;
   readonly #feed: LibraryFeed;
+  #devFiles: ToolFile[] = [];
   #origins: Origins = new Map();
   #turn: Promise<unknown> = Promise.resolve();
   /** The lock as it was when last attached; `undefined` when Kernel may have lost tools since. */
@@ -45,7 +48,8 @@ export class Attacher {
   constructor(api: KernelApi, home: Home) {
     this.#api = api;
     this.#home = home;
-    this.#feed = libraryFeed(home);
+    this.#sharedDev = new SharedDev(home.remoteDev, api.address);
+    this.#feed = this.#sharedDev.over(libraryFeed(home));
   }
 
   forget(): void {
@@ -55,6 +59,8 @@ export class Attacher {
   /** Costs no request while nothing has changed. */
   ensure(): Promise<void> {
     const turn = this.#turn.then(async () => {
+      // No native host may be running to bring the user's edits into the lock. Attaching reports a lock that is damaged.
+      await readLockWithEdits(this.#home).catch(ignore);
       const stamp = fileStamp(this.#home.lock);
       if (stamp === this.#attachedStamp) return;
       this.#attachedStamp = stamp;
@@ -71,6 +77,17 @@ export class Attacher {
   attachNow(): Promise<void> {
     this.forget();
     return this.ensure();
+  }
+
+  /** Other processes are told first, or their next attach would undo it. */
+  async setDevFiles(files: ToolFile[]): Promise<void> {
+    this.#devFiles = files;
+    await this.#sharedDev.publish(files);
+    await this.attachNow();
+  }
+
+  get hasDevFiles(): boolean {
+    return this.#devFiles.length > 0;
   }
 
   /** Kernel makes up ids of its own. Ours are the same on every back end, and are what `remove_tool` takes. */
@@ -110,7 +127,7 @@ export class Attacher {
       this.#api.definitions(),
       readBatches(this.#home.kernel, browser),
     ]);
-    const wanted = byNamespace([...this.devFiles, ...library.files]);
+    const wanted = byNamespace([...this.#devFiles, ...library.files]);
     const batches = new Map(recorded.map((batch) => [batch.namespace, batch]));
     const warnings = [...library.warnings];
     const origins: Origins = new Map();

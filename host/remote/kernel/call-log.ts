@@ -1,15 +1,19 @@
 import { CodedError } from "../../../shared/api/errors.ts";
 import { LIMITS } from "../../../shared/api/limits.ts";
 import type { Invocation, InvocationBrief, Result, Tool } from "../../../shared/api/shapes.ts";
+import { redactor, withoutSecrets } from "../../../shared/engine/calls/redact.ts";
 
 /** Kernel has no route for past calls, so this process remembers its own. Never their input. */
 export class CallLog {
   readonly #entries: { invocation: Invocation; size: number }[] = [];
   #size = 0;
 
-  add(result: Result, startedAt: number, tool: Tool | undefined): void {
+  add(result: Result, input: unknown, startedAt: number, tool: Tool | undefined): void {
     const custom = tool?.source.custom;
     const finishedAt = Date.now();
+    const redact = redactor(input);
+    const errorText = result.error_text && redact(result.error_text);
+    const { diagnostics } = result;
     const invocation: Invocation = {
       invocation_id: result.invocation_id,
       definition_id: custom?.id,
@@ -20,10 +24,16 @@ export class CallLog {
       finished_at: new Date(finishedAt).toISOString(),
       duration_ms: finishedAt - startedAt,
       tab_id: result.tab_id ?? 0,
-      error_text: result.error_text,
+      error_text: errorText,
       delivered: true,
-      output: result.output,
-      diagnostics: result.diagnostics ?? null,
+      output: withoutSecrets(result.output, input),
+      diagnostics: diagnostics
+        ? {
+            ...diagnostics,
+            error: diagnostics.error && { ...diagnostics.error, message: redact(diagnostics.error.message) },
+            tab_url: redact(diagnostics.tab_url),
+          }
+        : null,
     };
     const size = JSON.stringify(invocation).length;
     this.#entries.unshift({ invocation, size });

@@ -88,8 +88,7 @@ export class KernelBrowser implements Browser {
   };
 
   readonly setDevTools: Browser["setDevTools"] = async ({ files }) => {
-    this.#library.devFiles = files;
-    await this.#library.attachNow();
+    await this.#library.setDevFiles(files);
     const refused = this.#library.warnings.find(({ message }) =>
       files.some(({ namespace }) => message.startsWith(`${namespace} `)),
     );
@@ -117,7 +116,7 @@ export class KernelBrowser implements Browser {
       result = { ...lost, invocation_id: error.invocationId ?? lost.invocation_id };
       this.#library.forget();
     }
-    this.#log.add(result, startedAt, tool);
+    this.#log.add(result, input, startedAt, tool);
     return result;
   };
 
@@ -146,7 +145,7 @@ export class KernelBrowser implements Browser {
 
   /** The dev layer ends with its process, here too. */
   async close(): Promise<void> {
-    if (this.#library.devFiles.length > 0) await this.setDevTools({ files: [] }).catch(ignore);
+    if (this.#library.hasDevFiles) await this.setDevTools({ files: [] }).catch(ignore);
   }
 
   async #liveTools(excludeCustom: boolean | undefined, signal?: AbortSignal): Promise<Tool[] | null> {

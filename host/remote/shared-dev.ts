@@ -3,30 +3,30 @@ import { mkdirSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { ignore, messageOf } from "../../../shared/api/errors.ts";
-import type { LibraryFeed } from "../../../shared/api/library-feed.ts";
-import { type ToolFile, toolFileSchema } from "../../../shared/api/tool-files.ts";
-import { isRunning } from "../../bridge/records.ts";
-import { FOLDER_MODE } from "../../home.ts";
-import { readStoredJson, writeStoredJson } from "../../library/stored-json.ts";
-import { watchFolders } from "../../library/watch.ts";
+import { ignore, messageOf } from "../../shared/api/errors.ts";
+import type { LibraryFeed } from "../../shared/api/library-feed.ts";
+import { type ToolFile, toolFileSchema } from "../../shared/api/tool-files.ts";
+import { isRunning } from "../bridge/records.ts";
+import { FOLDER_MODE } from "../home.ts";
+import { readStoredJson, writeStoredJson } from "../library/stored-json.ts";
+import { watchFolders } from "../library/watch.ts";
 
 const VERSION = 1;
 const recordSchema = z.object({ version: z.literal(VERSION), files: z.array(toolFileSchema) });
 const RECORD_NAME = /^([0-9a-f]+)-(\d+)\.json$/;
 
 /**
- * Each process has an engine of its own, so `xwebmcp dev` hands its tools to the others that use the same browser
- * through a file, which counts for as long as its process runs.
+ * Each process applies the library to a remote browser by itself, so `xwebmcp dev` hands its tools to the others that
+ * use the same browser through a file, which counts for as long as its process runs.
  */
 export class SharedDev {
   readonly #folder: string;
   readonly #browser: string;
   #written: Promise<unknown> | undefined;
 
-  constructor(folder: string, host: string) {
+  constructor(folder: string, address: string) {
     this.#folder = folder;
-    this.#browser = createHash("sha256").update(host).digest("hex").slice(0, 16);
+    this.#browser = createHash("sha256").update(address).digest("hex").slice(0, 16);
   }
 
   async publish(files: ToolFile[]): Promise<void> {
