@@ -1,12 +1,13 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { existsSync, readlinkSync } from "node:fs";
 import { mkdir, readdir, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ignore } from "../shared/api/errors.ts";
-import { isRecord } from "../shared/api/text.ts";
+import { sha256Of } from "./hash.ts";
 import { FILE_MODE, FOLDER_MODE } from "./home.ts";
+import { hasExited } from "./processes.ts";
 
 const HEARTBEAT_MS = 2000;
 const SILENCE_MS = 30_000;
@@ -17,15 +18,7 @@ const TICKET = /^(.+)\.([0-9a-f]{8})-(\d+)-[0-9a-f]+\.ticket$/;
 function processSpace(): string {
   const link = "/proc/self/ns/pid";
   const space = hostname() + (existsSync(link) ? readlinkSync(link) : "");
-  return createHash("sha256").update(space).digest("hex").slice(0, 8);
-}
-
-function hasExited(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return isRecord(error) && error.code === "ESRCH";
-  }
+  return sha256Of(space).slice(0, 8);
 }
 
 /** The id of a live process with another ticket for `path`. Tickets of dead ones are removed on the way. */

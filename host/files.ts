@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import type * as z from "zod";
 import { isRecord } from "../shared/api/text.ts";
 import { FILE_MODE, FOLDER_MODE } from "./home.ts";
 
@@ -35,6 +36,16 @@ export function decodeText(bytes: Uint8Array, name = "The input"): string {
 
 export async function readTextFile(path: string): Promise<string> {
   return decodeText(await readFile(path), path);
+}
+
+/** `null` for a file that is missing, cannot be read, or does not fit `schema`. */
+export function readJsonIfValid<Schema extends z.ZodType>(
+  path: string,
+  schema: Schema,
+): Promise<z.output<Schema> | null> {
+  return readFile(path, "utf8")
+    .then((text) => schema.parse(JSON.parse(text)))
+    .catch(() => null);
 }
 
 /** Replaces the file in one step, for its owner's eyes only. */

@@ -9,8 +9,9 @@ import { Peer } from "../../shared/api/rpc.ts";
 import { validating } from "../../shared/api/validate.ts";
 import { currentHome, FILE_MODE } from "../home.ts";
 import { libraryFeed, watchLibrary } from "../library/feed.ts";
+import { isRunning } from "../processes.ts";
 import { FrameDecoder } from "./framing.ts";
-import { type Address, isRunning, newAddress, readRecords, removeRecord, writeRecord } from "./records.ts";
+import { type Address, newAddress, readRecords, removeRecord, writeRecord } from "./records.ts";
 import { Relay } from "./relay.ts";
 
 // The native host. Chrome starts one for each profile, and closes its stdin when the extension goes.

@@ -4,7 +4,8 @@ import { PROTOCOL, VERSION } from "../../shared/api/product.ts";
 import type { Channel } from "../../shared/api/rpc.ts";
 import type { Profile } from "../../shared/api/shapes.ts";
 import type { Home } from "../home.ts";
-import { type HostRecord, isRunning, makeRunFolder, readRecords, removeRecord } from "./records.ts";
+import { isRunning } from "../processes.ts";
+import { type HostRecord, makeRunFolder, readRecords, removeRecord } from "./records.ts";
 import { HostSilent, openSocketChannel } from "./socket-channel.ts";
 
 const POLL_MS = 1000;

@@ -5,8 +5,9 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { CodedError } from "../../shared/api/errors.ts";
-import { isRecord } from "../../shared/api/text.ts";
+import { isRecord, tryParseJson } from "../../shared/api/text.ts";
 import { FILE_MODE, FOLDER_MODE, type Home } from "../home.ts";
+import { isRunning } from "../processes.ts";
 
 const RECORD_VERSION = 1;
 const TEMP_PREFIX = "xwebmcp-run-";
@@ -72,18 +73,8 @@ export function removeRecord({ file, socket }: Address): void {
   }
 }
 
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
-
 async function readRecord(file: string): Promise<HostRecord[]> {
-  const stored: unknown = await readFile(file, "utf8")
-    .then((text) => JSON.parse(text))
-    .catch(() => undefined);
+  const stored = await readFile(file, "utf8").then(tryParseJson, () => undefined);
   if (!isRecord(stored)) return [];
   const { version, pid } = stored;
   if (typeof version === "number" && version > RECORD_VERSION && typeof pid === "number" && isRunning(pid)) {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { withFileLock } from "../files.ts";
 import type { Home } from "../home.ts";
-import { readStoredJson, writeStoredJson } from "./stored-json.ts";
+import { readStoredJson, writeStoredJson } from "../stored-json.ts";
 
 const VERSION = 1;
 

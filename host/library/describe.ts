@@ -2,8 +2,9 @@ import { CodedError, messageOf } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import { namespaceSchema } from "../../shared/api/tool-files.ts";
 import { decodeText } from "../files.ts";
+import { sha256Of } from "../hash.ts";
 import type { Home } from "../home.ts";
-import { type DescribedFile, readMetadata, sha256Of } from "./store.ts";
+import { type DescribedFile, readMetadata } from "./store.ts";
 
 export type RawFile = Pick<DescribedFile, "namespace" | "file" | "bytes">;
 export type BrokenFile = Pick<DescribedFile, "namespace" | "file"> & { error: CodedError };

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import * as z from "zod";
 import { namespaceSchema } from "../../shared/api/tool-files.ts";
 import type { Home } from "../home.ts";
-import { readStoredJson } from "./stored-json.ts";
+import { readStoredJson } from "../stored-json.ts";
 
 const VERSION = 1;
 

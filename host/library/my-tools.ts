@@ -4,10 +4,11 @@ import { join, sep } from "node:path";
 import { CodedError, messageOf } from "../../shared/api/errors.ts";
 import type { Warning } from "../../shared/api/shapes.ts";
 import { nullIfMissing, writePrivateFile } from "../files.ts";
+import { sha256Of } from "../hash.ts";
 import type { Home } from "../home.ts";
 import { describeFile } from "./describe.ts";
 import { type FileGroup, fullName, groupByFile, type Lock, type LockedTool, readLock } from "./lock.ts";
-import { currentHash, type DescribedFile, readMetadata, sha256Of, storeFile } from "./store.ts";
+import { currentHash, type DescribedFile, readMetadata, storeFile } from "./store.ts";
 import { checkLockSizes, lockEntries, removeWithEmptyFolders, updateLock } from "./update.ts";
 
 // A tool installed from source text is also a file under `my-tools`, which is the user's to edit.

@@ -11,7 +11,7 @@ export function count(number: number, noun: string): string {
 }
 
 /** The registry's words on one line, so that they cannot pass for lines of ours. */
-export function oneLine(text: string): string {
+function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, sep } from "node:path";
 import * as z from "zod";
 import { type ToolEntry, toolEntrySchema } from "../../shared/api/tool-files.ts";
 import { fileStamp, isMissing } from "../files.ts";
+import { sha256Of } from "../hash.ts";
 import { FILE_MODE, FOLDER_MODE, type Home } from "../home.ts";
 import { allTools, type Lock, type LockedSource, type LockedTool } from "./lock.ts";
 
@@ -21,10 +21,6 @@ export interface DescribedFile {
   bytes: Uint8Array;
   sha256: string;
   tools: ToolEntry[];
-}
-
-export function sha256Of(data: Uint8Array | string): string {
-  return createHash("sha256").update(data).digest("hex");
 }
 
 /** GitHub has no owner that starts with a dot, so this cannot meet a folder of the Go program. */

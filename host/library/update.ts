@@ -5,10 +5,10 @@ import { LIMITS } from "../../shared/api/limits.ts";
 import type { ToolEntry } from "../../shared/api/tool-files.ts";
 import { withFileLock } from "../files.ts";
 import type { Home } from "../home.ts";
+import { writeStoredJson } from "../stored-json.ts";
 import { loadFiles, lockedDefinitions } from "./load.ts";
 import { allTools, groupByFile, type Lock, type LockedTool, readLock } from "./lock.ts";
 import { type DescribedFile, referencedFiles, startGrace, sweep } from "./store.ts";
-import { writeStoredJson } from "./stored-json.ts";
 
 function entryFields({ id, kind, match, tool }: ToolEntry) {
   return { name: tool.name, kind, url_patterns: match.url_patterns, id };
@@ -19,7 +19,7 @@ export function lockEntries({ namespace, file, sha256, bytes, tools }: Described
 }
 
 /** An entry of the Go program stands for a whole file. A change needs one for each tool, under its real name. */
-export async function expandGoEntries(home: Home, lock: Lock): Promise<void> {
+async function expandGoEntries(home: Home, lock: Lock): Promise<void> {
   for (const source of lock.sources) {
     if (source.tools.every(({ id }) => id !== undefined)) continue;
     const files = await loadFiles(home, { ...lock, sources: [source], installed: [] });

@@ -3,7 +3,7 @@ import { CodedError } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import { fitsBytes, isRecord } from "../../shared/api/text.ts";
 import { withFileLock, writePrivateFile } from "../files.ts";
-import { readStoredJson } from "../library/stored-json.ts";
+import { readStoredJson } from "../stored-json.ts";
 
 const MEMORY_VERSION = 1;
 const MAX_KEY_CHARS = 1024;

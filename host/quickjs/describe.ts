@@ -1,7 +1,7 @@
 import type { Worker } from "node:worker_threads";
 import { CodedError, ignore } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
-import { fitsBytes, isRecord } from "../../shared/api/text.ts";
+import { fitsBytes, isRecord, tryParseJson } from "../../shared/api/text.ts";
 import type { ToolEntry } from "../../shared/api/tool-files.ts";
 import { HELPERS } from "../../shared/helpers/table.ts";
 import { checkDefinitions, type Origin } from "../../shared/tools/definitions.ts";
@@ -95,15 +95,6 @@ function failure({ file, source }: Origin, stack: unknown, problem: string): Cod
   return invalidTool(file, place, problem);
 }
 
-function parseReport(json: string): Record<string, unknown> {
-  try {
-    const report: unknown = JSON.parse(json);
-    return isRecord(report) ? report : {};
-  } catch {
-    return {};
-  }
-}
-
 async function describe(origin: Origin): Promise<ToolEntry[]> {
   if (!fitsBytes(origin.source, LIMITS.namespaceSourceBytes)) {
     throw new CodedError("too_large", `${origin.file} is over 8 MB, the limit for a whole namespace. Make it smaller.`);
@@ -112,7 +103,8 @@ async function describe(origin: Origin): Promise<ToolEntry[]> {
   const outcome = await evaluator.evaluate({ expression, helpers });
   if (!outcome) throw failure(origin, "", `Loading the file took too much time or memory. ${MOVE_WORK}`);
   if ("stuck" in outcome) throw failure(origin, outcome.stack, outcome.stuck === "time" ? TOO_SLOW : NEVER_SETTLES);
-  const { thrown, described } = parseReport(outcome.report);
+  const report = tryParseJson(outcome.report);
+  const { thrown, described } = isRecord(report) ? report : {};
   if (isRecord(thrown)) throw failure(origin, thrown.stack, thrownProblem(thrown.name, thrown.message));
   for (const [index, execute] of bodies) {
     const definition: unknown = Array.isArray(described) ? described[index] : null;

@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { TextDecoder } from "node:util";
 import { INTL_METHODS, type IntlCall } from "./intl-methods.ts";
 
-export const URL_PARTS = [
+const URL_PARTS = [
   "href",
   "origin",
   "protocol",

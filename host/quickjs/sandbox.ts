@@ -1,4 +1,5 @@
 import type { Channel } from "../../shared/api/rpc.ts";
+import { tryParseJson } from "../../shared/api/text.ts";
 import type { Sandbox } from "../../shared/engine/ports.ts";
 import runnerBundle from "./guest/run-tools.ts?bundle";
 import { startThread } from "./start-thread.ts";
@@ -16,13 +17,9 @@ export const quickJsSandbox: Sandbox = {
       },
     };
     thread.on("exit", died).on("message", (json: string) => {
-      let message: unknown;
-      try {
-        message = JSON.parse(json);
-      } catch {
-        return void thread.terminate();
-      }
-      channel.onMessage?.(message);
+      const message = tryParseJson(json);
+      if (message === undefined) void thread.terminate();
+      else channel.onMessage?.(message);
     });
     // Whatever waits on a worker has a connection or a deadline that keeps the process alive.
     thread.unref();

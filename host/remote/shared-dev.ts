@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -6,10 +5,11 @@ import * as z from "zod";
 import { ignore, messageOf } from "../../shared/api/errors.ts";
 import type { LibraryFeed } from "../../shared/api/library-feed.ts";
 import { type ToolFile, toolFileSchema } from "../../shared/api/tool-files.ts";
-import { isRunning } from "../bridge/records.ts";
+import { sha256Of } from "../hash.ts";
 import { FOLDER_MODE } from "../home.ts";
-import { readStoredJson, writeStoredJson } from "../library/stored-json.ts";
 import { watchFolders } from "../library/watch.ts";
+import { isRunning } from "../processes.ts";
+import { readStoredJson, writeStoredJson } from "../stored-json.ts";
 
 const VERSION = 1;
 const recordSchema = z.object({ version: z.literal(VERSION), files: z.array(toolFileSchema) });
@@ -26,7 +26,7 @@ export class SharedDev {
 
   constructor(folder: string, address: string) {
     this.#folder = folder;
-    this.#browser = createHash("sha256").update(address).digest("hex").slice(0, 16);
+    this.#browser = sha256Of(address).slice(0, 16);
   }
 
   async publish(files: ToolFile[]): Promise<void> {

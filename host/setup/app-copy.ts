@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { VERSION } from "../../shared/api/product.ts";
+import { readJsonIfValid } from "../files.ts";
 import { FILE_MODE, FOLDER_MODE, type Home } from "../home.ts";
 import { launcherFiles } from "./launchers.ts";
 import type { Platform } from "./system.ts";
@@ -64,9 +65,7 @@ async function hostFiles(folder: string): Promise<string[]> {
 }
 
 function readAppPackage(folder: string) {
-  return readFile(join(folder, "package.json"), "utf8")
-    .then((text) => appPackage.parse(JSON.parse(text)))
-    .catch(() => null);
+  return readJsonIfValid(join(folder, "package.json"), appPackage);
 }
 
 export async function copiedVersion(home: Home): Promise<string | undefined> {

@@ -1,7 +1,8 @@
-import { readdir, readFile } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { EXTENSION_ID } from "../../shared/api/product.ts";
+import { readJsonIfValid } from "../files.ts";
 
 const preferencesSchema = z.object({
   extensions: z.object({
@@ -20,9 +21,7 @@ export interface LoadedExtension {
 }
 
 async function loadedIn(file: string): Promise<LoadedExtension[]> {
-  const settings = await readFile(file, "utf8")
-    .then((text) => preferencesSchema.parse(JSON.parse(text)).extensions.settings[EXTENSION_ID])
-    .catch(() => undefined);
+  const settings = (await readJsonIfValid(file, preferencesSchema))?.extensions.settings[EXTENSION_ID];
   return settings ? [{ folder: settings.path, enabled: ![settings.disable_reasons].flat().some(Boolean) }] : [];
 }
 

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withFileLock, writePrivateFile } from "../files.ts";
 import type { Home } from "../home.ts";
+import { isRunning } from "../processes.ts";
 import { isBrowserRunning } from "./local-state.ts";
-import { isRunning } from "../bridge/records.ts";
 
 /** One of the lasting profiles that `mcp --launch` uses. */
 export interface Slot {

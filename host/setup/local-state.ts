@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import * as z from "zod";
 import { writePrivateFile } from "../files.ts";
-import { isRunning } from "../bridge/records.ts";
+import { isRunning } from "../processes.ts";
 
 export const FLAG_NAME = "enable-webmcp-testing";
 export const FLAG_ON = `${FLAG_NAME}@1`;

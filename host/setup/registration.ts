@@ -1,9 +1,9 @@
 import { execFile } from "node:child_process";
-import { readFile, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { promisify } from "node:util";
 import * as z from "zod";
 import { EXTENSION_ID, NATIVE_HOST_NAME } from "../../shared/api/product.ts";
-import { writePrivateFile } from "../files.ts";
+import { readJsonIfValid, writePrivateFile } from "../files.ts";
 import type { Target } from "./locate.ts";
 
 export type Registration = Pick<Target, "manifests" | "registryKeys">;
@@ -24,9 +24,7 @@ const reg = (...args: string[]) => promisify(execFile)("reg", args, { windowsHid
 
 /** `null` if it is missing, or not one that Chrome would accept. */
 export function readManifest(file: string): Promise<HostManifest | null> {
-  return readFile(file, "utf8")
-    .then((text) => manifestSchema.parse(JSON.parse(text)))
-    .catch(() => null);
+  return readJsonIfValid(file, manifestSchema);
 }
 
 /** The manifest that a Windows registry key names. PowerShell, because `reg query` mangles all but ASCII. */

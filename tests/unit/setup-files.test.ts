@@ -93,5 +93,5 @@ test("an upgrade keeps the chunks that a running server may still load, for one 
 
 test("a record from a later version is refused", async () => {
   workspace.write("home/setup.json", '{"version":2}');
-  await expect(readRecord(workspace.home)).rejects.toThrow(/version 2.*only 1.*Upgrade/);
+  await expect(readRecord(workspace.home)).rejects.toThrow(/version 2.*reads version 1.*Update/);
 });

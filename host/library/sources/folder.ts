@@ -7,7 +7,7 @@ import { REGISTRY_FILE, TOOLS_FOLDER } from "../registry.ts";
 import { insidePath } from "./spec.ts";
 import { isSkippedFolder, type Tree, type Unread } from "./tree.ts";
 
-export function relativePath(root: string, path: string): string {
+function relativePath(root: string, path: string): string {
   return relative(root, path).replaceAll(sep, "/");
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { SPEC_VERSION } from "../registry.ts";
 
-export const TOOL_NAME = /^[a-z][a-z0-9_]{0,63}$/;
+const TOOL_NAME = /^[a-z][a-z0-9_]{0,63}$/;
 
 const hostName = z.string().regex(/^[a-z0-9-]+(\.[a-z0-9-]+)+$/, "must be an exact, lower-case host name");
 

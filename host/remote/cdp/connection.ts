@@ -1,7 +1,7 @@
 import type { ProtocolMapping } from "devtools-protocol/types/protocol-mapping.js";
 import type { WebSocket } from "ws";
 import { ignore } from "../../../shared/api/errors.ts";
-import { isRecord } from "../../../shared/api/text.ts";
+import { isRecord, tryParseJson } from "../../../shared/api/text.ts";
 import { CdpFailure } from "../../../shared/engine/ports.ts";
 
 type Commands = ProtocolMapping.Commands;
@@ -160,8 +160,9 @@ export class Connection {
 
   #receive(text: string): void {
     this.#quietBeats = 0;
-    const message = parseMessage(text);
-    if (!message) return this.#socket.terminate();
+    const parsed = tryParseJson(text);
+    if (!isRecord(parsed)) return this.#socket.terminate();
+    const message: Message = parsed;
     const { id, method, params = {}, error } = message;
     if (id !== undefined) {
       const pending = this.#pending.get(id);
@@ -174,14 +175,5 @@ export class Connection {
     session.emit(method, params);
     const detached = method === "Target.detachedFromTarget" && session.children.get(String(params.sessionId));
     if (detached) this.#end(detached);
-  }
-}
-
-function parseMessage(text: string): Message | null {
-  try {
-    const message: unknown = JSON.parse(text);
-    return isRecord(message) ? message : null;
-  } catch {
-    return null;
   }
 }

@@ -3,6 +3,7 @@ import type { Protocol } from "devtools-protocol";
 import { type BindingMessage, type BindingScript, bindingMessageSchema } from "../../../shared/api/binding.ts";
 import { ignore } from "../../../shared/api/errors.ts";
 import type { Channel } from "../../../shared/api/rpc.ts";
+import { tryParseJson } from "../../../shared/api/text.ts";
 import mainWorldBundle from "../../../shared/page/frame/main-world.ts?bundle";
 import isolatedBundle from "../../../shared/page/frame/over-binding.ts?bundle";
 import type { Session } from "./connection.ts";
@@ -24,14 +25,6 @@ interface World {
   uniqueId: string;
   line: number;
   channel?: Channel;
-}
-
-function parsePayload(payload: string): BindingMessage | undefined {
-  try {
-    return bindingMessageSchema.parse(JSON.parse(payload));
-  } catch {
-    return undefined;
-  }
 }
 
 function hangUp(world: World): void {
@@ -119,7 +112,7 @@ export class FrameScripts {
     session.onEnd = () => this.#forgetAll();
     session.on("Runtime.bindingCalled", ({ name, executionContextId, payload }) => {
       const world = this.#worlds.get(executionContextId);
-      const message = world && name === this.#binding && parsePayload(payload);
+      const message = world && name === this.#binding && bindingMessageSchema.safeParse(tryParseJson(payload)).data;
       if (message) this.#hear(world, message);
     });
     session.on("Target.attachedToTarget", ({ sessionId, targetInfo }) => this.#adopt(sessionId, targetInfo.type));

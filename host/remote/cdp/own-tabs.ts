@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { messageOf } from "../../../shared/api/errors.ts";
-import { isRunning } from "../../bridge/records.ts";
 import { withFileLock } from "../../files.ts";
-import { readStoredJson, writeStoredJson } from "../../library/stored-json.ts";
+import { isRunning } from "../../processes.ts";
+import { readStoredJson, writeStoredJson } from "../../stored-json.ts";
 
 const VERSION = 1;
 const KEEP_MS = 30 * 24 * 3600_000;

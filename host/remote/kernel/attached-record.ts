@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { hasCode } from "../../../shared/api/errors.ts";
-import { withFileLock, writePrivateFile } from "../../files.ts";
-import { readStoredJson } from "../../library/stored-json.ts";
+import { withFileLock } from "../../files.ts";
+import { readStoredNote, writeStoredJson } from "../../stored-json.ts";
 
 const RECORD_VERSION = 1;
 const KEPT_BROWSERS = 50;
@@ -17,10 +16,7 @@ export type Batch = z.infer<typeof batchSchema>;
 
 /** Only a note of what need not be sent again, so a damaged one counts as empty. */
 async function readBrowsers(path: string): Promise<z.infer<typeof recordSchema>["browsers"]> {
-  const stored = await readStoredJson(path, RECORD_VERSION, recordSchema).catch((error: unknown) => {
-    if (hasCode(error, "unsupported")) throw error;
-  });
-  return stored?.browsers ?? [];
+  return (await readStoredNote(path, RECORD_VERSION, recordSchema))?.browsers ?? [];
 }
 
 export async function readBatches(path: string, browser: string): Promise<Batch[]> {
@@ -31,6 +27,6 @@ export function writeBatches(path: string, browser: string, batches: Batch[]): P
   return withFileLock(path, async () => {
     const others = (await readBrowsers(path)).filter((each) => each.browser !== browser);
     const browsers = [{ browser, batches }, ...others].slice(0, KEPT_BROWSERS);
-    await writePrivateFile(path, JSON.stringify({ version: RECORD_VERSION, browsers }));
+    await writeStoredJson(path, { version: RECORD_VERSION, browsers });
   });
 }

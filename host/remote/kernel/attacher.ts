@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { CodedError, hasCode, ignore, messageOf } from "../../../shared/api/errors.ts";
 import type { LibraryFeed } from "../../../shared/api/library-feed.ts";
 import { LIMITS } from "../../../shared/api/limits.ts";
@@ -7,6 +6,7 @@ import { fitsBytes } from "../../../shared/api/text.ts";
 import { LAYERS, type ToolEntry, type ToolFile } from "../../../shared/api/tool-files.ts";
 import { toolExpression } from "../../../shared/tools/source.ts";
 import { fileStamp } from "../../files.ts";
+import { sha256Of } from "../../hash.ts";
 import type { Home } from "../../home.ts";
 import { libraryFeed } from "../../library/feed.ts";
 import { readLockWithEdits } from "../../library/my-tools.ts";
@@ -16,8 +16,6 @@ import { type Batch, readBatches, writeBatches } from "./attached-record.ts";
 
 /** By the id that Kernel gave it, where one of our tools came from. */
 type Origins = Map<string, { file: ToolFile; entry: ToolEntry }>;
-
-const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
 
 /** By namespace, each file with only the tools that no earlier layer has. */
 function byNamespace(files: ToolFile[]): Map<string, ToolFile[]> {
@@ -121,7 +119,7 @@ export class Attacher {
   }
 
   async #attach(): Promise<void> {
-    const browser = sha256(this.#api.address);
+    const browser = sha256Of(this.#api.address);
     const [library, remote, recorded] = await Promise.all([
       this.#feed.readLibrary({}),
       this.#api.definitions(),
@@ -164,7 +162,7 @@ export class Attacher {
 
   /** What is still there unchanged is not sent: that would end its refs, which another command may hold. */
   async #send(namespace: string, files: ToolFile[], there: Definition[], last: Batch | undefined) {
-    const content = sha256(JSON.stringify(files.map(({ hash, tools }) => [hash, tools.map(({ id }) => id)])));
+    const content = sha256Of(JSON.stringify(files.map(({ hash, tools }) => [hash, tools.map(({ id }) => id)])));
     if (last?.content === content && last.ids.every((id) => there.some((definition) => definition.id === id))) {
       return { batch: last, definitions: there };
     }

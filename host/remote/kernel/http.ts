@@ -1,6 +1,7 @@
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { messageOf } from "../../../shared/api/errors.ts";
+import { tryParseJson } from "../../../shared/api/text.ts";
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 
@@ -45,12 +46,11 @@ async function readReply(response: IncomingMessage): Promise<HttpReply> {
     if (size > MAX_REPLY_BYTES) throw new Error("the reply is over 64 MiB");
     chunks.push(chunk);
   }
-  const head = { status: response.statusCode ?? 0, retryAfterMs: retryAfterMs(response.headers["retry-after"]) };
-  try {
-    return { ...head, json: JSON.parse(Buffer.concat(chunks).toString()) };
-  } catch {
-    return { ...head, json: undefined };
-  }
+  return {
+    status: response.statusCode ?? 0,
+    retryAfterMs: retryAfterMs(response.headers["retry-after"]),
+    json: tryParseJson(Buffer.concat(chunks).toString()),
+  };
 }
 
 /** Not `fetch`, which gives up on a reply after 300 s and does not tell whether the request left. */

@@ -1,7 +1,7 @@
 import type * as z from "zod";
-import { CodedError, messageOf } from "../../shared/api/errors.ts";
-import { isRecord } from "../../shared/api/text.ts";
-import { isMissing, readTextFile, writePrivateFile } from "../files.ts";
+import { CodedError, hasCode, messageOf } from "../shared/api/errors.ts";
+import { isRecord } from "../shared/api/text.ts";
+import { isMissing, readTextFile, writePrivateFile } from "./files.ts";
 
 /** Reads one of our versioned files; `null` if it is not there. Whatever throws here must not be overwritten. */
 export async function readStoredJson<Schema extends z.ZodType>(
@@ -33,6 +33,18 @@ export async function readStoredJson<Schema extends z.ZodType>(
   throw damaged(`${issue?.path.join(".") || "its content"}: ${issue?.message}`);
 }
 
-export function writeStoredJson(path: string, value: { version: number }): Promise<void> {
+/** For a file that can be made again: a damaged one counts as missing. One of a later version is still refused. */
+export function readStoredNote<Schema extends z.ZodType>(
+  path: string,
+  version: number,
+  schema: Schema,
+): Promise<z.output<Schema> | null> {
+  return readStoredJson(path, version, schema).catch((error: unknown) => {
+    if (hasCode(error, "unsupported")) throw error;
+    return null;
+  });
+}
+
+export function writeStoredJson<Value extends { version: number }>(path: string, value: Value): Promise<void> {
   return writePrivateFile(path, `${JSON.stringify(value, null, 2)}\n`);
 }
