@@ -1,20 +1,18 @@
 import type { EngineApi, EngineResults } from "../../shared/api/browser.ts";
-import { ignore } from "../../shared/api/errors.ts";
 import type { CallOptions, Peer } from "../../shared/api/rpc.ts";
 import type { ToolFile } from "../../shared/api/tool-files.ts";
+import { Sequence } from "../../shared/engine/waiting.ts";
 
 /** A client's `dev` files. A connection gets each file once, so a save costs the same in a repository of any size. */
 export class DevLayer {
   files: ToolFile[] = [];
   /** What each connection's engine holds, in its order. */
   readonly #held = new WeakMap<Peer<EngineApi>, ToolFile[]>();
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #requests = new Sequence();
 
   /** One at a time, since each request builds on the one before. */
   applyTo(peer: Peer<EngineApi>, options?: CallOptions): Promise<EngineResults["setDevTools"]> {
-    const applied = this.#last.then(() => this.#send(peer, options));
-    this.#last = applied.catch(ignore);
-    return applied;
+    return this.#requests.run(() => this.#send(peer, options));
   }
 
   async #send(peer: Peer<EngineApi>, options?: CallOptions): Promise<EngineResults["setDevTools"]> {

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser } from "../../shared/api/browser.ts";
 import { ignore, messageOf } from "../../shared/api/errors.ts";
+import { within } from "../../shared/engine/waiting.ts";
 import { type BrowserOptions, type ClientIdentity, openBrowser } from "../cli/browser-options.ts";
 import { log } from "../cli/output.ts";
 import type { Home } from "../home.ts";
@@ -44,7 +44,7 @@ export class Backend {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.race([this.#release(), sleep(CLOSE_MS)]);
+    await within(this.#release(), { ms: CLOSE_MS });
     await this.#launched?.then((chrome) => chrome.close()).catch(ignore);
   }
 

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { ignore } from "../../shared/api/errors.ts";
+import { within } from "../../shared/engine/waiting.ts";
 import { currentHome } from "../home.ts";
 import { Backend, type BackendOptions } from "./backend.ts";
 import { createServer, rootsOf } from "./server.ts";
@@ -30,7 +30,7 @@ export async function serve(options: McpOptions): Promise<void> {
   let leaving: Promise<void> | undefined;
   const leave = () => {
     leaving ??= backend.close().then(async () => {
-      await Promise.race([new Promise((flushed) => process.stdout.write("", flushed)), sleep(FLUSH_MS)]);
+      await within(new Promise((flushed) => process.stdout.write("", flushed)), { ms: FLUSH_MS });
       process.exit(0);
     });
   };

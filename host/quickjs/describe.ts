@@ -1,8 +1,9 @@
 import type { Worker } from "node:worker_threads";
-import { CodedError, ignore } from "../../shared/api/errors.ts";
+import { CodedError } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import { fitsBytes, isRecord, tryParseJson } from "../../shared/api/text.ts";
 import type { ToolEntry } from "../../shared/api/tool-files.ts";
+import { Sequence } from "../../shared/engine/waiting.ts";
 import { HELPERS } from "../../shared/helpers/table.ts";
 import { checkDefinitions, type Origin } from "../../shared/tools/definitions.ts";
 import { locate } from "../../shared/tools/locate.ts";
@@ -25,14 +26,12 @@ class Evaluator {
   /** While there is one, an idle thread is kept. */
   keepers = 0;
   #thread: Worker | undefined;
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #jobs = new Sequence();
   #cooling: NodeJS.Timeout | undefined;
 
   /** `null` if the thread did not survive the file. */
   evaluate(job: FileJob): Promise<FileOutcome | null> {
-    const outcome = this.#last.then(() => this.#exchange(JSON.stringify(job)));
-    this.#last = outcome.catch(ignore);
-    return outcome;
+    return this.#jobs.run(() => this.#exchange(JSON.stringify(job)));
   }
 
   async #exchange(job: string): Promise<FileOutcome | null> {

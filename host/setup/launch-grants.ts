@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
-import { setTimeout as sleep } from "node:timers/promises";
 import { EXTENSION_ID } from "../../shared/api/product.ts";
 import { writePrivateFile } from "../files.ts";
 import type { DevToolsPipe } from "./devtools-pipe.ts";
+import { poll } from "./poll.ts";
 import { EXTENSION_ORIGIN } from "./registration.ts";
 
 const PAGE_MS = 30_000;
@@ -13,11 +13,8 @@ async function runIn(pipe: DevToolsPipe, url: string, api: string, body: string)
   const { sessionId } = await pipe.send("Target.attachToTarget", { targetId, flatten: true });
   const evaluate = (expression: string) =>
     pipe.send("Runtime.evaluate", { expression, awaitPromise: true, userGesture: true }, sessionId);
-  const deadline = Date.now() + PAGE_MS;
-  while ((await evaluate(`!!globalThis.chrome?.${api}`).catch(() => null))?.result.value !== true) {
-    if (Date.now() > deadline) throw new Error(`The browser did not open ${url}.`);
-    await sleep(20);
-  }
+  const hasApi = async () => (await evaluate(`!!globalThis.chrome?.${api}`).catch(() => null))?.result.value === true;
+  if (!(await poll(hasApi, { everyMs: 20, forMs: PAGE_MS }))) throw new Error(`The browser did not open ${url}.`);
   const { exceptionDetails } = await evaluate(`(async () => { ${body} })()`);
   if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
   await pipe.send("Target.closeTarget", { targetId });

@@ -1,10 +1,10 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { withFileLock, writePrivateFile } from "../files.ts";
 import type { Home } from "../home.ts";
 import { isRunning } from "../processes.ts";
 import { isBrowserRunning } from "./local-state.ts";
+import { poll } from "./poll.ts";
 
 /** One of the lasting profiles that `mcp --launch` uses. */
 export interface Slot {
@@ -32,13 +32,8 @@ async function hasOwner({ ownerFile, dataDir }: Slot): Promise<boolean> {
 }
 
 /** The browser of a server that was just killed is still quitting, and its logins are worth the wait. */
-async function browserQuits({ dataDir }: Slot): Promise<boolean> {
-  const deadline = Date.now() + QUIT_MS;
-  while (await isBrowserRunning(dataDir)) {
-    if (Date.now() > deadline) return false;
-    await sleep(50);
-  }
-  return true;
+function browserQuits({ dataDir }: Slot): Promise<boolean | undefined> {
+  return poll(async () => !(await isBrowserRunning(dataDir)), { everyMs: 50, forMs: QUIT_MS });
 }
 
 /** The first profile that no other server is using. Emptying its `ownerFile` gives it back. */

@@ -1,9 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { ignore } from "../../shared/api/errors.ts";
 import { VERSION } from "../../shared/api/product.ts";
+import { within } from "../../shared/engine/waiting.ts";
 import { EngineClient } from "../bridge/engine-client.ts";
 import { type ConnectedProfile, connectedProfiles, connectToProfile } from "../bridge/profiles.ts";
 import type { Home } from "../home.ts";
+import { poll } from "./poll.ts";
 
 const ANSWER_MS = 10_000;
 const RELOAD_MS = 20_000;
@@ -11,12 +12,14 @@ const RELOAD_MS = 20_000;
 /** Asks one profile's extension, through its native host, as any client would. */
 export async function askExtension<T>(home: Home, id: string, ask: (engine: EngineClient) => Promise<T>): Promise<T> {
   const engine = new EngineClient(() => connectToProfile(home, id), { name: "xwebmcp" });
-  const answered = new AbortController();
-  const silence = sleep(ANSWER_MS, null, { signal: answered.signal });
   try {
-    return await Promise.race([ask(engine), silence.then(() => Promise.reject(new Error("It did not answer.")))]);
+    const answered = await within(
+      ask(engine).then((answer) => ({ answer })),
+      { ms: ANSWER_MS },
+    );
+    if (!answered) throw new Error("It did not answer.");
+    return answered.answer;
   } finally {
-    answered.abort();
     await engine.close();
   }
 }
@@ -29,9 +32,6 @@ export function isCurrent({ extensionVersion, hostVersion }: ConnectedProfile): 
 export async function reloadExtension(home: Home, { id, pid }: ConnectedProfile): Promise<ConnectedProfile | null> {
   // The reply may be lost to the restart itself; only the new host proves it.
   await askExtension(home, id, (engine) => engine.reload()).catch(ignore);
-  for (const deadline = Date.now() + RELOAD_MS; Date.now() < deadline; await sleep(100)) {
-    const back = (await connectedProfiles(home)).find((profile) => profile.id === id && profile.pid !== pid);
-    if (back) return back;
-  }
-  return null;
+  const find = async () => (await connectedProfiles(home)).find((profile) => profile.id === id && profile.pid !== pid);
+  return (await poll(find, { everyMs: 100, forMs: RELOAD_MS })) ?? null;
 }

@@ -4,6 +4,7 @@ import { LIMITS } from "../../../shared/api/limits.ts";
 import type { Definition, Warning } from "../../../shared/api/shapes.ts";
 import { fitsBytes } from "../../../shared/api/text.ts";
 import { LAYERS, type ToolEntry, type ToolFile } from "../../../shared/api/tool-files.ts";
+import { Sequence } from "../../../shared/engine/waiting.ts";
 import { toolExpression } from "../../../shared/tools/source.ts";
 import { fileStamp } from "../../files.ts";
 import { sha256Of } from "../../hash.ts";
@@ -39,7 +40,7 @@ export class Attacher {
   readonly #feed: LibraryFeed;
   #devFiles: ToolFile[] = [];
   #origins: Origins = new Map();
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Sequence();
   /** The lock as it was when last attached; `undefined` when Kernel may have lost tools since. */
   #attachedStamp: string | null | undefined;
 
@@ -56,7 +57,7 @@ export class Attacher {
 
   /** Costs no request while nothing has changed. */
   ensure(): Promise<void> {
-    const turn = this.#turn.then(async () => {
+    return this.#turns.run(async () => {
       // No native host may be running to bring the user's edits into the lock. Attaching reports a lock that is damaged.
       await readLockWithEdits(this.#home).catch(ignore);
       const stamp = fileStamp(this.#home.lock);
@@ -68,8 +69,6 @@ export class Attacher {
         throw new CodedError("browser_not_connected", `The library could not be attached. ${error.message} Try again.`);
       });
     });
-    this.#turn = turn.catch(ignore);
-    return turn;
   }
 
   attachNow(): Promise<void> {
