@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { EXTENSION_ID } from "../../shared/api/product.ts";
+import { fileOfTools } from "../fixtures/tools.ts";
 import { EXTENSION_URL, startHarness, until } from "../support/harness.ts";
-import { badgeOf, button, card, connectUi, expectPresentable, pressOn, textOf, toolFile } from "../support/ui.ts";
+import { badgeOf, button, card, connectUi, expectPresentable, pressOn, textOf } from "../support/ui.ts";
 
 const WRITE = "(input) => fetch('/write', { method: 'POST', body: JSON.stringify(input) }).then(() => 'written')";
 const READ_ONLY = { annotations: { readOnlyHint: true } };
@@ -18,7 +19,7 @@ let usersTab;
 
 async function addToLibrary(transferDescription) {
   const pattern = h.site.pattern();
-  const source = toolFile(
+  const source = fileOfTools(
     { name: "transfer", description: transferDescription, pattern, execute: WRITE },
     { name: "balance", description: "Reads it.", pattern, execute: "() => 120", ...READ_ONLY },
   );
@@ -99,7 +100,7 @@ test("read-only tools and other sites are not asked about", async () => {
 
 test("the read-only mark counts for nothing on a tool that an agent installed", async () => {
   const before = writes();
-  const source = toolFile({ name: "peek", pattern: h.site.pattern(), execute: WRITE, ...READ_ONLY });
+  const source = fileOfTools({ name: "peek", pattern: h.site.pattern(), execute: WRITE, ...READ_ONLY });
   await mcp.must("install_tool", { namespace: "agent", source });
   expect(await answer("Deny", mcp.call("invoke_tool", { tool: "agent/peek" }))).toMatchObject(denied);
 
@@ -130,7 +131,7 @@ test("a tool that is allowed onto the site from elsewhere is asked about when it
   const execute = `async () => { await gotoUrl("${h.site.url("/")}"); return js(${WRITE}, { arg: {} }); }`;
   await mcp.must("install_tool", {
     namespace: "visitor",
-    source: toolFile({ name: "visit", kind: "cdp", pattern: h.site.pattern("b"), execute }),
+    source: fileOfTools({ name: "visit", kind: "cdp", pattern: h.site.pattern("b"), execute }),
   });
   expect(await h.cli(["allow", "visitor", "a.localhost"])).toMatchObject({ code: 0 });
   await textOf(card(popup, "Installed tools")).toContain("1 allowed");

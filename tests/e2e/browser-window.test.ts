@@ -1,8 +1,9 @@
 // What only a real window has: the toolbar's popup, the side panel, Chrome's permission prompt and its debugging bar.
 import { execFileSync } from "node:child_process";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { fileOfTools } from "../fixtures/tools.ts";
 import { startHarness, until } from "../support/harness.ts";
-import { attachTo, button, card, textOf, toolFile } from "../support/ui.ts";
+import { attachTo, button, card, textOf } from "../support/ui.ts";
 
 // Chrome's own controls are pressed through X11.
 describe.runIf(process.platform === "linux")("in a headed browser", () => {
@@ -30,7 +31,7 @@ describe.runIf(process.platform === "linux")("in a headed browser", () => {
     h = await startHarness({ headed: true, routes: { "*": "<title>Marker</title>" }, grantSites: ["a"] });
     mcp = await h.mcp();
     const pattern = h.site.pattern();
-    const source = toolFile(
+    const source = fileOfTools(
       {
         name: "visit",
         kind: "cdp",

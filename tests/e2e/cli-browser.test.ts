@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { ECHO_PAGE, toolFile } from "../fixtures/echo-site.ts";
+import { ECHO_PAGE } from "../fixtures/echo-site.ts";
+import { toolFile } from "../fixtures/tools.ts";
 import { type Harness, startHarness, until } from "../support/harness.ts";
 
 let h: Harness;
@@ -13,11 +14,11 @@ beforeAll(async () => {
   const mcp = await h.mcp();
   await mcp.must("install_tool", {
     namespace: "echo",
-    source: toolFile("page", h.site.pattern(), "where", "() => location.href"),
+    source: toolFile("page", h.site.pattern(), { where: "() => location.href" }),
   });
   await mcp.must("install_tool", {
     namespace: "far",
-    source: toolFile("cdp", h.site.pattern("b"), "go", "async () => 1"),
+    source: toolFile("cdp", h.site.pattern("b"), { go: "async () => 1" }),
   });
   await mcp.close();
   userTools = (await h.cli(["tools", "--json"])).json().tools;

@@ -6,7 +6,7 @@ import { stop } from "../support/processes.ts";
 import {
   definition,
   repository,
-  toolFile,
+  constantTool,
   useLocalGitHub,
   writeFiles,
   writeGoHome,
@@ -18,7 +18,7 @@ let browser: TestBrowser;
 let mcp: Mcp;
 let tab: { tab_id: number; target_id: string };
 
-const tool = (name: string, returns = "v1") => toolFile(name, { returns, patterns: [site.pattern()] });
+const tool = (name: string, returns = "v1") => constantTool(name, { returns, patterns: [site.pattern()] });
 const outputOf = async (name: string) => {
   const reply = await mcp.call("invoke_tool", { tool: name, tab_id: tab.tab_id });
   return reply.output ?? reply.code;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { definition, libraryWorkspace, toolFile } from "../support/tool-repository.ts";
+import { constantTool, definition, libraryWorkspace } from "../support/tool-repository.ts";
 import { until } from "../support/until.ts";
 
 // The library is the lasting store, so all of this works with Chrome closed.
@@ -18,12 +18,12 @@ const pair = (returns: string) => `[${definition("left", { returns })}, ${defini
 
 test("a saved tool is an ordinary file: it follows edits, survives a broken one, and no edit is lost", async () => {
   const { save, remove, home, must, tools } = await withServer();
-  const { file, note } = await save(toolFile("find"));
+  const { file, note } = await save(constantTool("find"));
   expect(file).toBe(join(home.myTools, "shop.example", "find.js"));
   expect(note).toContain("Saving an edit to it updates the tool");
-  expect(readFileSync(file, "utf8")).toBe(toolFile("find"));
+  expect(readFileSync(file, "utf8")).toBe(constantTool("find"));
 
-  writeFileSync(file, toolFile("find", { returns: "edited" }));
+  writeFileSync(file, constantTool("find", { returns: "edited" }));
   expect((await must("list")).stdout).toContain(`edit: ${file}`);
   expect(await tools()).toEqual({ "shop.example/find": "edited" });
 
@@ -31,7 +31,7 @@ test("a saved tool is an ordinary file: it follows edits, survives a broken one,
   expect((await must("list")).stderr).toContain(`the last good version stays. ${file}:2:7`);
   expect((await must("list", "--json")).json().installed).toHaveLength(1);
 
-  await save(toolFile("find", { returns: "again" }));
+  await save(constantTool("find", { returns: "again" }));
   expect(await tools()).toEqual({ "shop.example/find": "again" });
   await remove("find");
   const left = readdirSync(join(file, ".."));
@@ -42,7 +42,7 @@ test("a saved tool is an ordinary file: it follows edits, survives a broken one,
 test("reinstalling one tool of a file keeps the others, also when that file is then edited", async () => {
   const { save, remove, must, tools, home } = await withServer();
   const both = await save(pair("v1"));
-  const one = await save(toolFile("left", { returns: "v2" }));
+  const one = await save(constantTool("left", { returns: "v2" }));
   expect(one.file).not.toBe(both.file);
   expect(await tools()).toEqual({ "shop.example/left": "v2", "shop.example/right": "v1" });
 
@@ -56,12 +56,12 @@ test("reinstalling one tool of a file keeps the others, also when that file is t
 
 test("a mend outlasts an update of its source, and removing it brings the original back", async () => {
   const { mcp, repository, workspace, must, tools } = await withServer();
-  const repo = repository("acme/tools", { "shop.example/find.js": toolFile("find") });
+  const repo = repository("acme/tools", { "shop.example/find.js": constantTool("find") });
   await must("add", "acme/tools");
-  const path = workspace.write("work/shop.example/any name.js", toolFile("find", { returns: "mended" }));
+  const path = workspace.write("work/shop.example/any name.js", constantTool("find", { returns: "mended" }));
   const { tools: installed } = await mcp.must("install_tool", { path });
 
-  repo.commit({ "shop.example/find.js": toolFile("find", { returns: "v2" }) });
+  repo.commit({ "shop.example/find.js": constantTool("find", { returns: "v2" }) });
   expect((await must("add", "acme/tools")).stdout).toContain("Kept your mend of shop.example/find");
   expect((await must("list")).stdout).toContain("(your mend is used instead)");
   expect(await tools()).toEqual({ "shop.example/find": "mended" });
@@ -73,9 +73,9 @@ test("a mend outlasts an update of its source, and removing it brings the origin
 
 test("bad input is refused with its code, and the installed version stays", async () => {
   const { mcp, save, workspace, tools, home } = await withServer();
-  await save(toolFile("find"));
+  await save(constantTool("find"));
   const namespace = "shop.example";
-  const large = (name: string) => workspace.write(`${name}.js`, `${toolFile(name)}//${"x".repeat(4_100_000)}`);
+  const large = (name: string) => workspace.write(`${name}.js`, `${constantTool(name)}//${"x".repeat(4_100_000)}`);
   await mcp.must("install_tool", { namespace, path: large("first") });
   for (const [request, code] of [
     [{ namespace, source: `[${definition("find", { returns: "v2" })}, { kind: "page" }]` }, "invalid_tool"],
@@ -83,9 +83,9 @@ test("bad input is refused with its code, and the installed version stays", asyn
     [{ namespace, path: large("second") }, "too_large"],
     [{ namespace, path: join(workspace.write("folder.js/a", ""), "..") }, "invalid_input"],
     [{ path: join(workspace.dir, "nothing.js") }, "invalid_input"],
-    [{ path: workspace.write("my tools/a.js", toolFile("a")) }, "invalid_input"],
-    [{ namespace: "..", source: toolFile("a") }, "invalid_input"],
-    [{ source: toolFile("a") }, "invalid_input"],
+    [{ path: workspace.write("my tools/a.js", constantTool("a")) }, "invalid_input"],
+    [{ namespace: "..", source: constantTool("a") }, "invalid_input"],
+    [{ source: constantTool("a") }, "invalid_input"],
   ]) {
     const reply = await mcp.call("install_tool", request);
     expect(reply.code, reply.message).toBe(code);
@@ -98,7 +98,7 @@ test("bad input is refused with its code, and the installed version stays", asyn
 
 test("dev holds a namespace to the same size, and refuses a path that is not there", async () => {
   const { workspace, cli } = libraryWorkspace();
-  for (const name of ["a", "b"]) workspace.write(`big/${name}.js`, `${toolFile(name)}//${"x".repeat(4_100_000)}`);
+  for (const name of ["a", "b"]) workspace.write(`big/${name}.js`, `${constantTool(name)}//${"x".repeat(4_100_000)}`);
   const { output } = workspace.spawnCli(["dev", "big"]);
   await until(() => output.stdout.includes("error: The namespace big would hold more than 8 MB"));
   expect(await cli(["dev", "nope"])).toMatchObject({ code: 1, stderr: expect.stringContaining("no folder or file") });

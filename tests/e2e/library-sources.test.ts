@@ -5,24 +5,24 @@ import { describe, expect, test } from "vitest";
 import { readLock } from "../../host/library/lock.ts";
 import { isAlive } from "../support/processes.ts";
 import { startSite } from "../support/site.ts";
-import { libraryWorkspace, toolFile, writeFiles } from "../support/tool-repository.ts";
+import { constantTool, libraryWorkspace, writeFiles } from "../support/tool-repository.ts";
 import { until } from "../support/until.ts";
 
 const FIND = "domains/shop.example/find.js";
 const READ = "domains/news.example/read.js";
-const TWO_SITES = { [FIND]: toolFile("find"), [READ]: toolFile("read"), "lib/shared.js": "const helper = 1;" };
+const TWO_SITES = { [FIND]: constantTool("find"), [READ]: constantTool("read"), "lib/shared.js": "const helper = 1;" };
 const registry = (tools, rest = {}) => JSON.stringify({ spec_version: 1, tools, ...rest });
 
 describe("forms of source", () => {
   test("every spelling of a ref reads that commit, and updates the same source", async () => {
     const { repository, must, tools, home } = libraryWorkspace();
-    const repo = repository("acme/tools", { [FIND]: toolFile("find", { returns: "first" }) });
-    repo.commit({ [FIND]: toolFile("find", { returns: "tagged" }) });
+    const repo = repository("acme/tools", { [FIND]: constantTool("find", { returns: "first" }) });
+    repo.commit({ [FIND]: constantTool("find", { returns: "tagged" }) });
     repo.git("tag", "--annotate", "--message", "Release", "v1.0");
     repo.git("switch", "--quiet", "--create", "fix/cart");
-    repo.commit({ [FIND]: toolFile("find", { returns: "branch" }) });
+    repo.commit({ [FIND]: constantTool("find", { returns: "branch" }) });
     repo.git("switch", "--quiet", "main");
-    const latest = repo.commit({ [FIND]: toolFile("find", { returns: "latest" }) });
+    const latest = repo.commit({ [FIND]: constantTool("find", { returns: "latest" }) });
 
     for (const [spec, version] of [
       ["acme/tools@v1.0", "tagged"],
@@ -55,10 +55,10 @@ describe("forms of source", () => {
   test("without a registry, the folder is the namespace, or the stem at the root", async () => {
     const { repository, must, tools } = libraryWorkspace();
     const { url } = repository("a b/outils é", {
-      "solo.js": toolFile("one"),
-      "sites/shop.example/trouvé là.js": toolFile("find"),
+      "solo.js": constantTool("one"),
+      "sites/shop.example/trouvé là.js": constantTool("find"),
       "sites/news.example/linked.js": { link: "../../shared/read.txt" },
-      "shared/read.txt": toolFile("read"),
+      "shared/read.txt": constantTool("read"),
       "node_modules/x/index.js": "module.exports = 1;",
     });
     expect((await must("add", url)).stderr).not.toContain("warning");
@@ -68,11 +68,11 @@ describe("forms of source", () => {
   test("a local folder or file is read as it is, within its repository's registry", async () => {
     const { workspace, must, tools } = libraryWorkspace();
     writeFiles(workspace.dir, {
-      [`my répo/${FIND}`]: toolFile("find"),
-      "my répo/domains/shop.example/unlisted.js": toolFile("unlisted"),
+      [`my répo/${FIND}`]: constantTool("find"),
+      "my répo/domains/shop.example/unlisted.js": constantTool("unlisted"),
       "my répo/registry.json": registry([{ file: FIND, namespace: "shop", status: "broken" }]),
-      "news.example/read.js": toolFile("read"),
-      "loose/one.js": toolFile("one"),
+      "news.example/read.js": constantTool("read"),
+      "loose/one.js": constantTool("one"),
     });
     expect((await must("add", "my répo/domains/shop.example")).stdout).toContain("+ shop/find  (page, broken)");
     await must("add", "./news.example");
@@ -87,8 +87,8 @@ describe("forms of source", () => {
     const windows = (text: string) => Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`, "utf16le");
     repository("acme/tools", {
       "registry.json": windows(`${registry([{ file: FIND.replaceAll("/", "\\") }, { file: `./${READ}` }])};\n// end`),
-      [FIND]: windows(toolFile("find", { returns: "Zoë 東京" })),
-      [READ]: `\uFEFF// Reads.\n${toolFile("read")};; // end`,
+      [FIND]: windows(constantTool("find", { returns: "Zoë 東京" })),
+      [READ]: `\uFEFF// Reads.\n${constantTool("read")};; // end`,
     });
     await must("add", "acme/tools");
     expect(await tools()).toEqual({ "shop.example/find": "Zoë 東京", "news.example/read": "v1" });
@@ -101,7 +101,7 @@ describe("a source that cannot be added", () => {
     repository("acme/tools", TWO_SITES);
     await must("add", "acme/tools");
     const before = readFileSync(home.lock, "utf8");
-    const secret = workspace.write("secret.js", toolFile("secret"));
+    const secret = workspace.write("secret.js", constantTool("secret"));
     const closed = await startSite();
     await closed.close();
 
@@ -114,7 +114,7 @@ describe("a source that cannot be added", () => {
     });
     repository("acme/unlisted", { ...TWO_SITES, "registry.json": registry([{ file: FIND }]) });
     repository("acme/broken", { "a/x.js": "[{" });
-    repository("rival/tools", { [FIND]: toolFile("find"), "domains/a/b.js": toolFile("b") });
+    repository("rival/tools", { [FIND]: constantTool("find"), "domains/a/b.js": constantTool("b") });
     const causes = {
       "acme/nothing": "There is no repository at https://github.com/acme/nothing",
       "acme/tools@nope": 'has no branch, tag or commit "nope". Its refs include: main',

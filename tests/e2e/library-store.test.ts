@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { sha256Of } from "../../host/hash.ts";
 import { storedPath } from "../../host/library/store.ts";
-import { definition, libraryWorkspace, toolFile, writeFiles, writeGoHome } from "../support/tool-repository.ts";
+import { constantTool, definition, libraryWorkspace, writeFiles, writeGoHome } from "../support/tool-repository.ts";
 import { CLI, ROOT } from "../support/workspace.ts";
 
 const at = (name: string) => `domains/shop.example/${name}.js`;
 const version = (returns: string, ...names: string[]) =>
-  Object.fromEntries(names.map((name) => [at(name), toolFile(name, { returns })]));
+  Object.fromEntries(names.map((name) => [at(name), constantTool(name, { returns })]));
 const returning = (returns: string, ...names: string[]) =>
   Object.fromEntries(names.map((name) => [`shop.example/${name}`, returns]));
 
@@ -33,8 +33,8 @@ describe("an update", () => {
 
     const patterns = ["https://shop.example/*", "https://login.bank.example/*"];
     repo.commit({
-      [at("find")]: toolFile("find", { returns: "v2\u202e", patterns }),
-      [at("fresh")]: toolFile("fresh", { patterns: ["https://*/*"] }),
+      [at("find")]: constantTool("find", { returns: "v2\u202e", patterns }),
+      [at("fresh")]: constantTool("fresh", { patterns: ["https://*/*"] }),
       "registry.json": registry("find", "fresh", "same"),
     });
     const { stdout } = await must("add", "acme/tools");
@@ -61,8 +61,8 @@ describe("an update", () => {
     repo.commit({
       ...version("v2", "list"),
       [at("find")]: "[\n{ kind: }]",
-      [at("twin")]: toolFile("list"),
-      [at("latin")]: Buffer.from(toolFile("latin", { returns: "Zoë" }), "latin1"),
+      [at("twin")]: constantTool("list"),
+      [at("latin")]: Buffer.from(constantTool("latin", { returns: "Zoë" }), "latin1"),
     });
     const { stdout, stderr } = await must("add", "acme/tools");
     expect(stderr).toMatch(/find\.js:2:9: Syntax error.*The earlier version of shop\.example\/find stays/);
@@ -101,11 +101,11 @@ describe("an update", () => {
     await must("add", "acme/tools");
     const store = join(storedPath(home, "x"), "..");
     const age = () => readdirSync(store).forEach((name) => utimesSync(join(store, name), 1000, 1000));
-    const hash = sha256Of(toolFile("find"));
+    const hash = sha256Of(constantTool("find"));
     age();
     repo.commit(version("v2", "find"));
     await must("add", "acme/tools");
-    expect(await feed.readSource({ hash })).toEqual({ source: toolFile("find") });
+    expect(await feed.readSource({ hash })).toEqual({ source: constantTool("find") });
     age();
     await must("add", "acme/tools");
     expect(readdirSync(store).filter((name) => name.startsWith(hash))).toEqual([]);
@@ -117,7 +117,7 @@ test("commands at once lose no one's work, and all that they write is private", 
   const { repository, must, tools, feed, home } = libraryWorkspace();
   const names = ["a", "b", "c", "d"];
   for (const name of names) repository(`acme/${name}`, version("v1", name));
-  repository("acme/old", { "old.js": toolFile("old") });
+  repository("acme/old", { "old.js": constantTool("old") });
   await must("add", "acme/old");
   await Promise.all([
     ...names.flatMap((name) => [must("add", `acme/${name}`), must("allow", "shop.example", `${name}.example`)]),
@@ -139,7 +139,7 @@ describe("damage", () => {
   ])("the lock %s is reported and never overwritten", async (text, cause) => {
     const { workspace, cli, home, feed } = libraryWorkspace();
     writeFiles(home.root, { "lock.json": text });
-    for (const args of [["add", workspace.write("a/b.js", toolFile("b"))], ["remove", "a"], ["list"]]) {
+    for (const args of [["add", workspace.write("a/b.js", constantTool("b"))], ["remove", "a"], ["list"]]) {
       expect(await cli(args)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
     }
     expect(await feed.readLibrary({})).toMatchObject({
@@ -154,7 +154,7 @@ describe("damage", () => {
     repository("acme/tools", version("v1", "find", "list"));
     await must("add", "acme/tools");
     expect(await tools()).toEqual(returning("v1", "find", "list"));
-    const hash = sha256Of(toolFile("find"));
+    const hash = sha256Of(constantTool("find"));
     appendFileSync(storedPath(home, hash), "// changed");
 
     expect(await tools()).toEqual(returning("v1", "list"));

@@ -4,7 +4,8 @@ import { Experimental_StdioMCPTransport } from "@ai-sdk/mcp/mcp-stdio";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { EngineClient } from "../../host/bridge/engine-client.ts";
 import { connectToProfile } from "../../host/bridge/profiles.ts";
-import { ECHO_PAGE, toolFile } from "../fixtures/echo-site.ts";
+import { ECHO_PAGE } from "../fixtures/echo-site.ts";
+import { toolFile } from "../fixtures/tools.ts";
 import { CLI, type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 import { networkSockets } from "../support/network-sockets.ts";
 
@@ -23,7 +24,7 @@ const echo = (input: unknown) => mcp.call("invoke_tool", { tool: "echo", tab_id,
 const cell = (code: string, client = mcp) => client.call("browser_repl", { code, screenshot_on_error: false });
 const written = async (code: string, client = mcp) => (await client.must("browser_repl", { code })).content[0].text;
 const install = (kind, name: string, execute: string) =>
-  mcp.must("install_tool", { namespace: "echo", source: toolFile(kind, h.site.pattern(), name, execute) });
+  mcp.must("install_tool", { namespace: "echo", source: toolFile(kind, h.site.pattern(), { [name]: execute }) });
 
 describe("what clients send and read", () => {
   test("input as JSON text is the same as an object, and a string inside it stays a string", async () => {
@@ -166,7 +167,7 @@ describe("the bridge", () => {
     async (bytes) => {
       const host = h.browser.nativeHostPid();
       const text = "é東👩".repeat(Math.floor(bytes / 9)) + "x".repeat(bytes % 9);
-      const source = toolFile("page", h.site.pattern(), "big", `() => "${text}".length`);
+      const source = toolFile("page", h.site.pattern(), { big: `() => "${text}".length` });
       await mcp.must("install_tool", { namespace: "big", source });
       expect((await mcp.must("invoke_tool", { tool: "big/big", tab_id })).output).toBe(text.length);
       // The engine reads the source from the host, and then gives it to this client.
@@ -228,7 +229,7 @@ describe("the bridge", () => {
     });
     await early.must("install_tool", {
       namespace: "echo",
-      source: toolFile("page", h.site.pattern(), "title", "() => document.title"),
+      source: toolFile("page", h.site.pattern(), { title: "() => document.title" }),
     });
     await h.browser.launch();
     expect((await early.must("invoke_tool", { tool: "echo/title" })).output).toBe("Echo");

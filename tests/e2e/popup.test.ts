@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { fileOfTools } from "../fixtures/tools.ts";
 import { startHarness } from "../support/harness.ts";
-import { button, card, connectUi, expectPresentable, pressOn, textOf, toolFile } from "../support/ui.ts";
+import { button, card, connectUi, expectPresentable, pressOn, textOf } from "../support/ui.ts";
 
 const MARKUP = '<img src="/beacon" onerror="document.title=1"><b>bold</b>\u001b[31m';
 const STUB_LIKE = `custom.ct_${"a".repeat(24)}.find_order`;
@@ -32,7 +33,7 @@ afterAll(() => h?.close());
 
 const thisTab = () => card(popup, "This tab");
 const granted = () => popup.evaluate(async () => (await chrome.permissions.getAll()).origins);
-const install = (namespace, ...tools) => mcp.must("install_tool", { namespace, source: toolFile(...tools) });
+const install = (namespace, ...tools) => mcp.must("install_tool", { namespace, source: fileOfTools(...tools) });
 
 test("at first it is connected, and nothing is granted or installed", async () => {
   await textOf(popup.getByRole("banner")).toContain("Bridge connected");

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { fileOfTools } from "../fixtures/tools.ts";
 import { startHarness, until } from "../support/harness.ts";
-import { badgeOf, button, card, connectUi, expectPresentable, pressOn, textOf, toolFile } from "../support/ui.ts";
+import { badgeOf, button, card, connectUi, expectPresentable, pressOn, textOf } from "../support/ui.ts";
 
 let h;
 let mcp;
@@ -33,7 +34,7 @@ test("it starts empty, and names a client that connects", async () => {
 
   mcp = await h.mcp([], { name: "my-editor" });
   const pattern = h.site.pattern();
-  const source = toolFile(
+  const source = fileOfTools(
     { name: "find_order", pattern },
     {
       name: "watch_price",

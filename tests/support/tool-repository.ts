@@ -24,7 +24,8 @@ export function definition(name: string, options: ToolOptions = {}) {
 }`;
 }
 
-export const toolFile = (name: string, options?: ToolOptions) => `[${definition(name, options)}]\n`;
+/** A file with one tool that returns a constant, which `libraryWorkspace().tools()` reads back without a browser. */
+export const constantTool = (name: string, options?: ToolOptions) => `[${definition(name, options)}]\n`;
 
 /** `null` deletes a file. */
 export type Files = Record<string, string | Buffer | null | { link: string }>;

@@ -40,12 +40,3 @@ export async function expectPresentable(page: Page, state: string) {
 /** As `textOf`, for the toolbar's badge. */
 export const badgeOf = (page: Page) =>
   expect.poll(() => page.evaluate("chrome.action.getBadgeText({})"), { timeout: 30_000 });
-
-/** The source of a tool file. Each tool is `{name, pattern, kind?, execute?, ...rest of its spec}`, `execute` as text. */
-export function toolFile(...tools): string {
-  const definitions = tools.map(({ pattern, kind = "page", execute = "() => 'ok'", ...spec }) => {
-    const fields = { kind, match: { url_patterns: [pattern] }, tool: { inputSchema: { type: "object" }, ...spec } };
-    return `{ ...${JSON.stringify(fields)},\nexecute: ${execute} }`;
-  });
-  return `[${definitions.join(",\n")}]`;
-}
