@@ -85,6 +85,12 @@ test("a no is denied_by_user, with nothing run, for a site's own tool too", asyn
   expect(await answer("Deny", transfer())).toMatchObject(denied);
   const siteTool = mcp.call("invoke_tool", { tool: "close_account", url: h.site.url("/") });
   expect(await answer("Deny", siteTool)).toMatchObject(denied);
+  const [latest] = (await mcp.must("get_invocation")).invocations;
+  expect(latest).toMatchObject({
+    tool: "close_account",
+    status: "error",
+    error_text: expect.stringContaining("said no"),
+  });
   expect(writes()).toEqual(before);
 });
 

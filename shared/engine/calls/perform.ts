@@ -1,3 +1,4 @@
+import { type CodedError, hasCode } from "../../api/errors.ts";
 import type { Result } from "../../api/shapes.ts";
 import { checkValue, mayBacktrack } from "../../tools/schema.ts";
 import { dialogRefusal } from "../dialogs.ts";
@@ -53,15 +54,22 @@ export async function perform(services: Services, call: Call, performance: Perfo
   }
 
   const problem = !custom && mayBacktrack(spec.inputSchema) ? null : checkValue(spec.inputSchema, input);
-  const start = problem === null ? await prepare() : undefined;
+  let refusal: CodedError | undefined;
+  // The user's no is a refusal like any other, but one that they should find in the list of activity.
+  const keepDenial = (error: unknown) => {
+    if (!hasCode(error, "denied_by_user")) throw error;
+    refusal = error;
+    return undefined;
+  };
+  const start = problem === null ? await prepare().catch(keepDenial) : undefined;
   for (const { inputs } of new Set([call, call.root])) inputs.push(input);
   const record = new CallRecord(services, call, {
     tool: nameOf(live),
     definitionId: custom?.entry.id,
     address: tabUrl,
   });
-  let refusal: NotStarted | undefined;
-  if (start) {
+  if (refusal) call.end(failed(refusal));
+  else if (start) {
     call.startClock(timeoutSec);
     start(input).then(
       (ending) => call.end(ending),
