@@ -82,7 +82,6 @@ async function navigate(
 ): Promise<string | undefined> {
   const { changes } = call.enter(tabId);
   const { page } = connection;
-  await until(changes, () => connection.ready() || connection.closed, { ms: ANSWER_MS, signal: call.signal });
   const bounds = { ms: TIMING.loadMs, signal: call.signal };
   const reply = connection.send<Protocol.Page.NavigateResponse>("Page.navigate", { url });
   let answered = false;
@@ -109,8 +108,11 @@ export async function load(
   const started = Date.now();
   const before = frames.top(tabId);
   const connection = await call.tryAttach(tabId);
-  if (!connection) await driver.navigate(tabId, url);
-  let problem = connection && (await navigate(services, call, tabId, connection, url));
+  const known = () => !connection || connection.closed || connection.ready();
+  await until(call.enter(tabId).changes, known, { ms: ANSWER_MS, signal: call.signal });
+  let problem: string | undefined;
+  if (connection && !connection.closed) problem = await navigate(services, call, tabId, connection, url);
+  else await driver.navigate(tabId, url);
   await settle(services, call, tabId, milestone, TIMING.loadMs - (Date.now() - started));
   const unseen = !connection || connection.closed;
   if (unseen && before && frames.top(tabId) === before && driver.tabs.get(tabId)?.url !== new URL(url).href) {

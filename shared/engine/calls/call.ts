@@ -178,7 +178,8 @@ export class Call {
   }
 
   #interrupted(tabId: number, reason: Interruption): void {
-    if (reason === "crashed") this.end(unknownOutcome(`Tab ${tabId} crashed.`));
+    // One that has not started has lost nothing, and may be about to load the tab again.
+    if (reason === "crashed" && Number.isFinite(this.deadline)) this.end(unknownOutcome(`Tab ${tabId} crashed.`));
     if (reason === "lost" && !this.closing.has(tabId)) {
       this.trace.warn("debugger_unavailable", `The debugger was detached from tab ${tabId}.`);
     }
