@@ -4,7 +4,7 @@ import { currentHome } from "../home.ts";
 import { log, print } from "./output.ts";
 
 async function remove(target: string): Promise<void> {
-  const [{ removeFromLibrary }, { readAllowed, setAllowed }, { fullName }, { count }] = await Promise.all([
+  const [{ removeFromLibrary }, { revokeAll }, { fullName }, { count }] = await Promise.all([
     import("../library/remove.ts"),
     import("../library/allowed.ts"),
     import("../library/lock.ts"),
@@ -15,14 +15,8 @@ async function remove(target: string): Promise<void> {
   for (const tool of tools) print(`- ${fullName(tool)}`);
   print(`Removed ${count(tools.length, "tool")}.`);
   for (const name of stillThere) print(`${name} is still in the library, in the version of its other layer.`);
-  // Otherwise the next source to claim the namespace would inherit them.
-  const allowed = await readAllowed(home).catch((error: unknown) => log(`warning: ${messageOf(error)}`));
-  for (const namespace of emptied) {
-    for (const domain of allowed?.get(namespace) ?? []) {
-      await setAllowed(home, namespace, domain, false);
-      print(`${namespace} is no longer allowed on ${domain}.`);
-    }
-  }
+  const revoked = await revokeAll(home, emptied).catch((error: unknown) => log(`warning: ${messageOf(error)}`));
+  for (const { namespace, domain } of revoked ?? []) print(`${namespace} is no longer allowed on ${domain}.`);
 }
 
 export function register(program: Command): void {

@@ -33,3 +33,13 @@ export function setAllowed(home: Home, namespace: string, domain: string, allow:
     return true;
   });
 }
+
+/** For namespaces that have lost their last tool: the next source to claim one would otherwise inherit its sites. */
+export async function revokeAll(home: Home, namespaces: string[]): Promise<{ namespace: string; domain: string }[]> {
+  const allowed = await readAllowed(home);
+  const revoked = namespaces.flatMap((namespace) =>
+    (allowed.get(namespace) ?? []).map((domain) => ({ namespace, domain })),
+  );
+  for (const { namespace, domain } of revoked) await setAllowed(home, namespace, domain, false);
+  return revoked;
+}

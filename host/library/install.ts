@@ -1,14 +1,15 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
-import { CodedError, messageOf } from "../../shared/api/errors.ts";
+import { CodedError, ignore, messageOf } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import type { Definition } from "../../shared/api/shapes.ts";
 import { namespaceSchema } from "../../shared/api/tool-files.ts";
 import { parseOrRefuse } from "../../shared/api/validate.ts";
 import { isMissing } from "../files.ts";
 import type { Home } from "../home.ts";
+import { revokeAll } from "./allowed.ts";
 import { describeFile, fileTooLarge, type RawFile } from "./describe.ts";
-import { dropTools, type LockedTool } from "./lock.ts";
+import { allTools, dropTools, type LockedTool } from "./lock.ts";
 import { adoptEdits, discardEditable, editablePath, replaceInstalled, saveEditable } from "./my-tools.ts";
 import { storeFile } from "./store.ts";
 import { lockEntries, updateLock } from "./update.ts";
@@ -108,6 +109,9 @@ export async function removeTool(
     }
     dropTools(lock, [tool]);
     afterCommit(() => discardEditable(home, lock, [tool]));
+    // A damaged list of allowed sites allows nothing, and is reported wherever it is read.
+    if (!allTools(lock).some((each) => each.namespace === tool.namespace))
+      afterCommit(() => revokeAll(home, [tool.namespace]).then(ignore, ignore));
     return { removed: tool.id ?? `${tool.namespace}/${tool.name}`, namespace: tool.namespace };
   });
 }

@@ -1,11 +1,12 @@
-import { readFile } from "node:fs/promises";
+import * as z from "zod";
 import { EXTENSION_ID } from "../../shared/api/product.ts";
-import { writePrivateFile } from "../files.ts";
+import { readStoredJson, writeStoredJson } from "../stored-json.ts";
 import type { DevToolsPipe } from "./devtools-pipe.ts";
 import { poll } from "./poll.ts";
 import { EXTENSION_ORIGIN } from "./registration.ts";
 
 const PAGE_MS = 30_000;
+const listSchema = z.object({ version: z.literal(1), origins: z.array(z.string()) });
 
 /** Runs `body` in a passing background tab, once the page there has `chrome[api]`. */
 async function runIn(pipe: DevToolsPipe, url: string, api: string, body: string): Promise<void> {
@@ -22,10 +23,10 @@ async function runIn(pipe: DevToolsPipe, url: string, api: string, body: string)
 
 /**
  * Grants as the user would: on the extensions page, after which the extension's own request needs no prompt.
- * The profile remembers grants, so those that an earlier launch listed in `listFile` are taken back first.
+ * A browser may remember grants, so those that an earlier launch listed in `listFile` are taken back first.
  */
 export async function applyGrants(pipe: DevToolsPipe, origins: string[], listFile: string): Promise<void> {
-  const earlier = (await readFile(listFile, "utf8").catch(() => "")).split("\n").filter(Boolean);
+  const earlier = (await readStoredJson(listFile, 1, listSchema))?.origins ?? [];
   const permissions = (method: string, list: string[]) =>
     runIn(
       pipe,
@@ -35,7 +36,7 @@ export async function applyGrants(pipe: DevToolsPipe, origins: string[], listFil
     );
   const dropped = earlier.filter((origin) => !origins.includes(origin));
   if (dropped.length > 0) await permissions("remove", dropped);
-  await writePrivateFile(listFile, origins.join("\n"));
+  await writeStoredJson(listFile, { version: 1, origins });
   if (origins.length === 0) return;
   const allow = (origin: string) =>
     `await chrome.developerPrivate.addHostPermission("${EXTENSION_ID}", ${JSON.stringify(origin)});`;

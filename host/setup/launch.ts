@@ -133,7 +133,7 @@ export async function launchBrowser(options: LaunchOptions): Promise<LaunchedBro
   const { signal } = starting;
   const connect = async () => {
     await pipe.send("Extensions.loadUnpacked", { path: build.extension });
-    await applyGrants(pipe, origins, join(slot.folder, "granted"));
+    await applyGrants(pipe, origins, join(slot.folder, "granted.json"));
     return firstProfile(home, signal);
   };
   try {

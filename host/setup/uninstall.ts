@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { rm, rmdir } from "node:fs/promises";
 import { ignore } from "../../shared/api/errors.ts";
 import type { Home } from "../home.ts";
@@ -28,6 +29,11 @@ async function restoreFlag({ dataDir, flagBefore }: SetupEntry): Promise<boolean
 /** Undoes set-up, and returns what to tell the user. Deletes only what we made: the home may be any folder. */
 export async function uninstall(home: Home, purge: boolean): Promise<string[]> {
   const record = await readRecord(home);
+  if (!record && existsSync(recordFile(home))) {
+    throw new Error(
+      `${recordFile(home)} is damaged, so what set-up did is not known. Run \`xwebmcp setup chrome\`, then this again.`,
+    );
+  }
   const lines: string[] = [];
   const waiting: SetupEntry[] = [];
   for (const entry of record?.browsers ?? []) {
@@ -43,7 +49,7 @@ export async function uninstall(home: Home, purge: boolean): Promise<string[]> {
   }
   if (!record) lines.push(`No browser is set up for ${home.root}.`);
 
-  await Promise.all([home.app, home.extension, home.run].map(remove));
+  if (record) await Promise.all([home.app, home.extension, home.run].map(remove));
   if (record && waiting.length > 0) await writeRecord(home, { node: record.node, browsers: waiting });
   else await remove(recordFile(home));
 

@@ -133,6 +133,15 @@ describe("set-up", () => {
   const workspace = new Workspace();
   afterAll(() => workspace.close());
 
+  test("uninstall deletes nothing where it has no record of a set-up, or a damaged one", async () => {
+    const own = workspace.write("project/app/main.js", "");
+    const uninstall = () => workspace.cli(["uninstall"], { env: { XWEBMCP_HOME: join(workspace.dir, "project") } });
+    expect((await uninstall()).code).toBe(0);
+    workspace.write("project/setup.json", "{");
+    expect(await uninstall()).toMatchObject({ code: 1, stderr: expect.stringContaining("is damaged") });
+    expect(existsSync(own)).toBe(true);
+  });
+
   test("with the browser running, does all but the flag, and says so", async () => {
     const browser = await TestBrowser.start(workspace, { extension: false });
     expect((await browser.setup()).stdout).toMatch(/WebMCP flag: not changed, because .* is running/);

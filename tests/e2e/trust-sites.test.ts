@@ -265,4 +265,9 @@ test("with all sites granted, a tool stays on its own until the user allows anot
   expect((await run("body")).code).not.toBe("site_not_allowed");
   await h.cli(["allow", "a", "b.localhost", "--revoke"]);
   await until(async () => (await run("cookies")).code === "site_not_allowed");
+
+  await h.cli(["allow", "a", "b.localhost"]);
+  for (const name of Object.keys(attempts)) await mcp.must("remove_tool", { namespace: "a", name });
+  await mcp.must("install_tool", { namespace: "a", source: toolFile("cdp", h.site.pattern(), attempts) });
+  expect((await run("cookies")).code).toBe("site_not_allowed");
 });
