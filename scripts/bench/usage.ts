@@ -20,20 +20,25 @@ export function footprintMb(pids: number[]): number {
   return megabytes(sum([...statuses.matchAll(/^(?:RssAnon|VmSwap):\s+(\d+)/gm)].map(([, size]) => Number(size))));
 }
 
+/** One file of /proc for each thread. A thread or process that ends while it is read is left out. */
+function threadFiles(pid: number, name: string): [thread: string, text: string][] {
+  const unlessGone = <T>(read: () => T[]) => {
+    try {
+      return read();
+    } catch (error) {
+      if (/ENOENT|ESRCH/.test(String(error))) return [];
+      throw error;
+    }
+  };
+  return unlessGone(() => readdirSync(`/proc/${pid}/task`)).flatMap((thread) =>
+    unlessGone<[string, string]>(() => [[thread, readFileSync(`/proc/${pid}/task/${thread}/${name}`, "utf8")]]),
+  );
+}
+
 /** The processor time of each live thread so far, in milliseconds. */
 function threadTimes(pids: number[]): Map<string, number> {
-  const times = new Map<string, number>();
-  for (const pid of pids) {
-    try {
-      for (const thread of readdirSync(`/proc/${pid}/task`)) {
-        times.set(thread, Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8")) / 1e6);
-      }
-    } catch (error) {
-      // A thread or process that ends while it is read uses no more time.
-      if (!/ENOENT|ESRCH/.test(String(error))) throw error;
-    }
-  }
-  return times;
+  const files = pids.flatMap((pid) => threadFiles(pid, "schedstat"));
+  return new Map(files.map(([thread, text]) => [thread, Number.parseInt(text) / 1e6]));
 }
 
 /** Each call of the result gives the processor milliseconds that the processes used since the call before. */
@@ -49,9 +54,16 @@ export function cpuMeter(pids: number[]): () => number {
   };
 }
 
-/** The processes of the service worker, the offscreen document and the sandbox. */
+/** Nothing on its command line marks the sandbox's process, but no fixture page starts a worker. */
+function runsWorker(pid: number): boolean {
+  return HAS_PROC && threadFiles(pid, "comm").some(([, name]) => name.startsWith("DedicatedWorker"));
+}
+
+/** The process of the service worker and the offscreen document, and on Linux that of a sandbox in use. */
 export function extensionPids(browser: TestBrowser): number[] {
-  const found = descendantsOf(browser.chromium.pid).filter(({ command }) => command.includes("--extension-process"));
+  const found = descendantsOf(browser.chromium.pid).filter(
+    ({ pid, command }) => command.includes("--extension-process") || runsWorker(pid),
+  );
   if (found.length === 0) throw new Error("The extension has no process.");
   return found.map(({ pid }) => pid);
 }

@@ -11,14 +11,14 @@ export async function calls(stage: Stage): Promise<Findings> {
 
   const { empty, ...tool } = await takeTurns(
     {
-      ...arms((who, a) => timed(() => who.add({ a, b: 1 }), { sum: a + 1 }), { playwrightDefault: 40 }),
+      ...arms((who, a) => timed(() => who.add({ a, b: 1 }), { sum: a + 1 }), { playwrightDefault: 50 }),
       empty: (round) => timed(() => outputOf(mcp, { tool: "bench/empty", input: { round } }), round),
     },
-    { rounds: 300, warmUp: 100 },
+    { rounds: 200, warmUp: 100 },
   );
   const title = await takeTurns(
-    arms((who) => timed(() => who.readTitle(), TITLE), { playwrightDefault: 40, devtools: 20, devtoolsDefault: 20 }),
-    { rounds: 300, warmUp: 100 },
+    arms((who) => timed(() => who.readTitle(), TITLE), { playwrightDefault: 50, devtools: 30, devtoolsDefault: 30 }),
+    { rounds: 200, warmUp: 100 },
   );
   return {
     tables: [

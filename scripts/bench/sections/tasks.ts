@@ -5,8 +5,8 @@ import { atMost, type Findings, ratio } from "../report.ts";
 import { takeTurns, timed } from "../samples.ts";
 import type { Stage } from "../stage.ts";
 
-const ROUNDS = { rounds: 9, warmUp: 1 };
-const SLOW = { playwrightDefault: 3, devtools: 3, devtoolsDefault: 3 };
+const ROUNDS = { rounds: 12, warmUp: 1 };
+const SLOW = { playwrightDefault: 4, devtools: 4, devtoolsDefault: 4 };
 const ARTICLES = Array.from({ length: LINKS }, (_, id) => articleText(id));
 
 const order = (typed: boolean) => (who: Contestant, round: number) =>
