@@ -1,4 +1,4 @@
-import { type Envelope, type ExtensionApi, envelopeSchema, HOST_LINE, type HostApi } from "../../shared/api/bridge.ts";
+import { type Envelope, type ExtensionApi, HOST_LINE, type HostApi, readEnvelope } from "../../shared/api/bridge.ts";
 import type { ControlState } from "../../shared/api/control.ts";
 import { messageOf } from "../../shared/api/errors.ts";
 import { NATIVE_HOST_NAME, PROTOCOL, VERSION } from "../../shared/api/product.ts";
@@ -41,7 +41,7 @@ class Lines {
   }
 
   #receive(message: unknown): void {
-    const envelope = envelopeSchema.safeParse(message).data;
+    const envelope = readEnvelope(message);
     if (!envelope) return;
     if ("part" in envelope) {
       this.#parts.push(envelope.part);

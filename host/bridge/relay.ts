@@ -1,6 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
 import type { Socket } from "node:net";
-import { envelopeSchema, HOST_LINE } from "../../shared/api/bridge.ts";
+import { HOST_LINE, readEnvelope } from "../../shared/api/bridge.ts";
 import { ignore } from "../../shared/api/errors.ts";
 import type { Channel } from "../../shared/api/rpc.ts";
 import { encodeFrame, FrameDecoder, framesForChrome, MAX_FRAME_BYTES } from "./framing.ts";
@@ -34,7 +34,7 @@ export class Relay {
   }
 
   fromChrome(json: string): void {
-    const { data: envelope } = envelopeSchema.safeParse(JSON.parse(json));
+    const envelope = readEnvelope(JSON.parse(json));
     if (!envelope || "part" in envelope) return;
     const client = this.#clients.get(envelope.line);
     if ("closed" in envelope) {

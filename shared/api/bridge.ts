@@ -1,19 +1,28 @@
 import * as z from "zod";
 import { type FeedResults, feedRequests } from "./library-feed.ts";
+import { isRecord } from "./text.ts";
 import type { ApiOf } from "./validate.ts";
 
 /** Line 0 joins the extension to the native host itself; the host numbers each socket client from 1. */
 export const HOST_LINE = 0;
 
 /** One native message, in either direction. A client's line opens with its first message. */
-export const envelopeSchema = z.union([
-  z.object({ line: z.int(), closed: z.literal(true) }),
-  z.object({ line: z.int(), message: z.unknown() }),
+export type Envelope =
+  | { line: number; closed: true }
+  | { line: number; message: unknown }
   /** Chrome takes 1 MB a message, so the JSON text of a larger envelope goes to it in consecutive parts. */
-  z.object({ part: z.string(), last: z.boolean() }),
-]);
+  | { part: string; last: boolean };
 
-export type Envelope = z.infer<typeof envelopeSchema>;
+/** Not a schema: every call passes here twice, and a union pays for each branch that it tries. */
+export function readEnvelope(value: unknown): Envelope | undefined {
+  if (!isRecord(value)) return undefined;
+  const { line, closed, message, part, last } = value;
+  if (typeof line === "number" && Number.isSafeInteger(line)) {
+    if (closed === true) return { line, closed };
+    if (message !== undefined) return { line, message };
+  }
+  return typeof part === "string" && typeof last === "boolean" ? { part, last } : undefined;
+}
 
 /** What the extension asks of the native host. */
 export const hostRequests = {

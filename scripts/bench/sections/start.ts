@@ -1,4 +1,5 @@
 import { ok } from "node:assert";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Mcp } from "../../../tests/support/mcp.ts";
 import { startDevtools } from "../contestants/devtools.ts";
 import { installPeers } from "../contestants/peers.ts";
@@ -7,11 +8,15 @@ import { atMost, type Findings, ratio, spread } from "../report.ts";
 import { takeTurns } from "../samples.ts";
 import type { Stage } from "../stage.ts";
 
+/** In which the last server's end comes to rest. */
+const REST_MS = 200;
+
 export async function start(stage: Stage): Promise<Findings> {
   installPeers();
   const [ours, plain] = [await stage.browser(), await stage.plainBrowser()];
   const bytes: Record<string, number> = {};
   const arm = (name: string, expectedTool: string, spawn: () => Promise<Mcp>) => async () => {
+    await sleep(REST_MS);
     const began = performance.now();
     const mcp = await spawn();
     const listing = await mcp.client.listTools();
