@@ -138,7 +138,8 @@ export async function currentTopFrame(
     return top && (address ? top.address === withoutFragment(address) : top.url.origin === origin) ? top : undefined;
   };
   for (;;) {
-    const top = (await until(changes, current, bounds())) ?? frames.top(tabId);
+    await until(changes, () => current() || !driver.tabs.has(tabId), bounds());
+    const top = frames.top(tabId);
     if (!top || debuggers.connection(tabId)?.page.dialog) return top;
     await within(top.refresh().catch(ignore), bounds());
     if (!top.peer.closed || Date.now() >= deadline) return frames.top(tabId);

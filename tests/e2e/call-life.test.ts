@@ -126,6 +126,22 @@ describe("the outcome is unknown, and nothing is sent twice", () => {
   });
 });
 
+test("a call in a tab that has crashed says so, and works with a url", async () => {
+  const tab = await open();
+  const running = run(tab, "page/wait", { input: { name: "crashing" } });
+  await until(() => gates.crashing);
+  h.browser
+    .page(tab.target_id)
+    .send("Page.crash")
+    .catch(() => {});
+  await running;
+  expect(await run(tab, "cdp/leave")).toMatchObject({
+    code: "page_required",
+    message: expect.stringContaining("crashed"),
+  });
+  expect(await run(tab, "cdp/leave", { url: h.site.url("/") })).toMatchObject({ output: "?left" });
+});
+
 test("a wait ends before the deadline, with its own answer", async () => {
   expect(await run(await open(), "cdp/patient", { timeout_sec: 3 })).toMatchObject({
     status: "completed",

@@ -135,7 +135,7 @@ function notLive(
 
 /** Picks or opens the tab, takes its turn, and finds the tool in whatever document is there by then. */
 export async function resolveName(services: Services, call: Call, client: Client, request: ByName): Promise<LiveTool> {
-  const { access, driver, turns } = services;
+  const { access, debuggers, driver, turns } = services;
   const { tool: name, tab_id: givenTab, url } = request;
   const candidates = customNamed(services, client, name);
   const tool = candidates.length === 1 ? candidates[0] : undefined;
@@ -189,7 +189,9 @@ export async function resolveName(services: Services, call: Call, client: Client
           `${call.trace.warnings.at(-1)?.message} Nothing ran. Check the url, or try again.`,
         );
       }
-      const live = await findLive(services, call, client, tabId, name, address ? LATE_TOOL_MS : 0);
+      // A tab that has crashed has no document to wait for.
+      const dead = !address && debuggers.of(tabId).crashed;
+      const live = dead ? undefined : await findLive(services, call, client, tabId, name, address ? LATE_TOOL_MS : 0);
       if (live) return live;
     }
     if (!picked || !reuse) throw notLive(services, call, tabId, name, tool);

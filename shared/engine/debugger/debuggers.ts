@@ -32,6 +32,8 @@ export class TabDebugger {
   /** The callers that have set lasting state on the present connection. */
   readonly stateOwners = new Set<Caller>();
   connection: Connection | undefined;
+  /** As of the last attempt to attach. */
+  crashed = false;
   readonly #driver: Driver;
   #attaching: Promise<Connection> | undefined;
   #detaching: Promise<void> = Promise.resolve();
@@ -113,6 +115,7 @@ export class TabDebugger {
 
   async #connect(): Promise<Connection> {
     await this.#detaching;
+    this.crashed = false;
     const link = await this.#driver
       .attach(this.tabId)
       .catch((error: unknown) => Promise.reject(new AttachRefused(error)));
@@ -129,6 +132,7 @@ export class TabDebugger {
       void connection.close();
     };
     await connection.greeted;
+    this.crashed = connection.crashed;
     if (connection.crashed || connection.closed) {
       await connection.close();
       throw new AttachRefused(connection.crashed ? "The tab has crashed" : "It was detached at once");
