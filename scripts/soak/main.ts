@@ -17,6 +17,9 @@ const GAP = { least: 50, most: 200 };
 /** A shorter run ends before memory has warmed up. */
 const CALLS_FOR_MEMORY = 10_000;
 
+const START_MS = 120_000;
+const MOST_MS_PER_CALL = 100;
+
 const { values } = parseArgs({
   options: { calls: { type: "string", default: "10000" }, seed: { type: "string", default: "1" } },
 });
@@ -82,6 +85,13 @@ async function soak(h: Harness, writes: Map<string, number>): Promise<Required<F
 }
 
 console.log(`# Soak\n\n${hardware()}. Seed ${seed}.`);
+setTimeout(
+  () => {
+    console.error("The run has taken far too long, so something is stuck.");
+    process.exit(1);
+  },
+  START_MS + calls * MOST_MS_PER_CALL,
+).unref();
 const { routes, writes } = countingShop(seededRandom(-seed));
 const h = await startHarness({ routes, grants: ["http://*/*"] });
 const parts = await soak(h, writes).finally(() => h.close());

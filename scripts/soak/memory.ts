@@ -17,6 +17,24 @@ async function workerHeapMb(browser: TestBrowser): Promise<number> {
   return (await worker.send("Runtime.getHeapUsage")).usedSize / 1e6;
 }
 
+/** Garbage would otherwise pile up in each worker for longer than the whole run. */
+async function collectInWorkers(browser: TestBrowser): Promise<void> {
+  for (const { type, targetId } of await browser.cdp.targets()) {
+    if (type !== "worker") continue;
+    await browser.page(targetId).withSession(async (session) => {
+      // A query collects first. `HeapProfiler.collectGarbage` gets no answer from a dedicated worker.
+      const { result } = await browser.cdp.send("Runtime.evaluate", { expression: "Object.create(null)" }, session);
+      await browser.cdp.send("Runtime.queryObjects", { prototypeObjectId: result.objectId }, session);
+    });
+  }
+}
+
+async function extensionMb(browser: TestBrowser): Promise<number> {
+  await workerHeapMb(browser);
+  await collectInWorkers(browser);
+  return footprintMb(extensionPids(browser));
+}
+
 export class MemoryWatch {
   readonly #parts: {
     name: string;
@@ -32,7 +50,7 @@ export class MemoryWatch {
       { name: "the MCP servers", warmAt: 0.4, read: () => footprintMb(clients.map(({ mcp }) => mcp.pid)) },
       { name: "Chromium's browser process", warmAt: 0.4, read: () => footprintMb([browser.chromium.pid]) },
       { name: "the native host", warmAt: afterKills, read: () => footprintMb([hostPid(browser)]) },
-      { name: "the extension's processes", warmAt: afterKills, read: () => footprintMb(extensionPids(browser)) },
+      { name: "the extension's processes", warmAt: afterKills, read: () => extensionMb(browser) },
       { name: "the service worker's heap", warmAt: afterKills, read: () => workerHeapMb(browser) },
     ].map((part) => ({ ...part, early: [], late: [] }));
   }

@@ -9,6 +9,8 @@ import { cpuMeter, extensionPids, HAS_PROC, hostPid, residentMb } from "../usage
 
 const CALLS = 200;
 const SECONDS = 10;
+/** In which V8 collects what the calls left behind. */
+const SETTLE_MS = 15_000;
 
 export async function idle(stage: Stage): Promise<Findings> {
   const browser = await stage.browser();
@@ -34,7 +36,7 @@ export async function idle(stage: Stage): Promise<Findings> {
   const ownPids = Object.values(own).flat();
   const { pid } = browser.chromium;
   const rest = [pid, ...descendantsOf(pid).map((child) => child.pid)].filter((each) => !ownPids.includes(each));
-  await sleep(1000);
+  await sleep(SETTLE_MS);
   const parts = Object.entries({ ...own, "the rest of Chromium": rest }).map(([name, pids]) => ({
     name,
     read: cpuMeter(pids),

@@ -62,7 +62,7 @@ async function pageLoads(stage: Stage, ours: TestBrowser) {
     };
   };
   const arms = { without: await arm(await stage.plainBrowser(), 0), with: await arm(ours, TOOLS_PER_NAMESPACE) };
-  return takeTurns(arms, { rounds: 50, warmUp: 3 });
+  return takeTurns(arms, { rounds: 80, warmUp: 3 });
 }
 
 async function saves(stage: Stage, { browser: { workspace }, folder }: Installed): Promise<number[]> {

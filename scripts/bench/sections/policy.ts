@@ -35,7 +35,7 @@ export async function policy(): Promise<Findings> {
   const arms = Object.entries(COMMANDS).map(([name, [method, params, allowed]]) => {
     const countAllowed = async () => {
       let count = 0;
-      for (let done = 0; done < BATCH; done++) if ("rule" in decide(RIGHTS, method, params, FACTS)) count++;
+      for (let done = 0; done < BATCH; done++) if ("sites" in decide(RIGHTS, method, params, FACTS)) count++;
       return count;
     };
     return [name, async () => ((await timed(countAllowed, allowed ? BATCH : 0)) * 1000) / BATCH] as const;
