@@ -19,14 +19,18 @@ async function workerHeapMb(browser: TestBrowser): Promise<number> {
 
 /** Garbage would otherwise pile up in each worker for longer than the whole run. */
 async function collectInWorkers(browser: TestBrowser): Promise<void> {
-  for (const { type, targetId } of await browser.cdp.targets()) {
-    if (type !== "worker") continue;
-    await browser.page(targetId).withSession(async (session) => {
-      // A query collects first. `HeapProfiler.collectGarbage` gets no answer from a dedicated worker.
-      const { result } = await browser.cdp.send("Runtime.evaluate", { expression: "Object.create(null)" }, session);
-      await browser.cdp.send("Runtime.queryObjects", { prototypeObjectId: result.objectId }, session);
-    });
-  }
+  const { cdp } = browser;
+  const sandbox = await until(async () => (await cdp.targets()).find(({ url }) => url.endsWith("/sandbox.html")));
+  await browser.page(sandbox.targetId).withSession(async (session) => {
+    // A worker answers only when it is attached through its page.
+    const workers: string[] = [];
+    const note = ({ sessionId }: { sessionId: string }, from: string) => from === session && workers.push(sessionId);
+    cdp.on("Target.attachedToTarget", note);
+    await cdp.send("Target.setAutoAttach", { autoAttach: true, waitForDebuggerOnStart: false, flatten: true }, session);
+    cdp.off("Target.attachedToTarget", note);
+    // One that ends meanwhile has no garbage left.
+    await Promise.allSettled(workers.map((worker) => cdp.send("HeapProfiler.collectGarbage", {}, worker)));
+  });
 }
 
 async function extensionMb(browser: TestBrowser): Promise<number> {
