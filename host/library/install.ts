@@ -109,9 +109,8 @@ export async function removeTool(
     }
     dropTools(lock, [tool]);
     afterCommit(() => discardEditable(home, lock, [tool]));
-    // A damaged list of allowed sites allows nothing, and is reported wherever it is read.
     if (!allTools(lock).some((each) => each.namespace === tool.namespace))
-      afterCommit(() => revokeAll(home, [tool.namespace]).then(ignore, ignore));
+      afterCommit(() => revokeAll(home, [tool.namespace]).then(ignore));
     return { removed: tool.id ?? `${tool.namespace}/${tool.name}`, namespace: tool.namespace };
   });
 }
