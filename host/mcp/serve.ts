@@ -4,7 +4,6 @@ import { currentHome } from "../home.ts";
 import { Backend, type BackendOptions } from "./backend.ts";
 import { createServer, rootsOf } from "./server.ts";
 import { StdioTransport } from "./stdio.ts";
-import { ToolCalls } from "./tool-calls.ts";
 import { TOOLS } from "./tools.ts";
 
 /** Long enough for the client's `tools/list` to be answered first. */
@@ -20,10 +19,7 @@ export interface McpOptions extends BackendOptions {
 export async function serve(options: McpOptions): Promise<void> {
   const home = currentHome();
   const tools = TOOLS.filter(({ name }) => options.tools?.includes(name) ?? true);
-  const parts = { tools, home, browser: () => backend.browser() };
-  const server = createServer(parts);
-  const calls: ToolCalls = new ToolCalls(parts, (message) => transport.send(message));
-  const transport = new StdioTransport(process.stdin, process.stdout, (message) => calls.take(message));
+  const server = createServer({ tools, home, browser: () => backend.browser() });
   const roots = rootsOf(server);
   const backend: Backend = new Backend(options, home, () => ({
     name: server.getClientVersion()?.name ?? "MCP client",
@@ -33,7 +29,6 @@ export async function serve(options: McpOptions): Promise<void> {
 
   let leaving: Promise<void> | undefined;
   const leave = () => {
-    calls.cancelAll();
     leaving ??= backend.close().then(async () => {
       await within(new Promise((flushed) => process.stdout.write("", flushed)), { ms: FLUSH_MS });
       process.exit(0);
@@ -45,5 +40,5 @@ export async function serve(options: McpOptions): Promise<void> {
   server.oninitialized = () => setTimeout(() => leaving ?? backend.browser().catch(ignore), PREPARE_AFTER_MS);
   server.onclose = leave;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, leave);
-  await server.connect(transport);
+  await server.connect(new StdioTransport(process.stdin, process.stdout));
 }

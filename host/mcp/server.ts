@@ -8,13 +8,43 @@ import {
   McpError,
   RootsListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import type { Browser } from "../../shared/api/browser.ts";
 import { VERSION } from "../../shared/api/product.ts";
+import type { Home } from "../home.ts";
+import { callTool } from "./call.ts";
 import { instructionsFor } from "./instructions.ts";
+import { startProgress } from "./progress.ts";
 import { PROMPTS } from "./prompts.ts";
-import { listEntry } from "./record.ts";
-import type { ServerParts } from "./tool-calls.ts";
+import { listEntry, type ToolRecord } from "./record.ts";
 
 const ROOTS_MS = 10_000;
+
+export interface ServerParts {
+  tools: ToolRecord[];
+  home: Home;
+  browser: () => Promise<Browser>;
+}
+
+function serveTools(server: Server, { tools, home, browser }: ServerParts): void {
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(listEntry) }));
+  // Not `setRequestHandler`, which would parse each call twice more and then copy our own result.
+  server.fallbackRequestHandler = async ({ method, params = {} }, { signal, sendNotification }) => {
+    if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found");
+    const record = tools.find(({ name }) => name === params.name);
+    if (!record) {
+      throw new McpError(
+        ErrorCode.InvalidParams,
+        `No such tool. There are: ${tools.map(({ name }) => name).join(", ")}.`,
+      );
+    }
+    const token = params._meta?.progressToken;
+    const progress = token === undefined ? undefined : startProgress(token, sendNotification);
+    const context = async () => ({ browser: await browser(), home, signal, onProgress: progress?.report });
+    const result = await callTool(record, params.arguments, context);
+    progress?.stop();
+    return result;
+  };
+}
 
 function servePrompts(server: Server, offered: string[], browser: ServerParts["browser"]): void {
   const prompts = PROMPTS.filter(({ needs }) => needs.every((name) => offered.includes(name)));
@@ -56,14 +86,13 @@ export function rootsOf(server: Server): () => Promise<string[]> {
   };
 }
 
-/** All but the calls to tools, which `ToolCalls` serves. */
 export function createServer(parts: ServerParts): Server {
   const offered = parts.tools.map(({ name }) => name);
   const server = new Server(
     { name: "xwebmcp", version: VERSION },
     { capabilities: { tools: {}, prompts: {} }, instructions: instructionsFor(offered) },
   );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: parts.tools.map(listEntry) }));
+  serveTools(server, parts);
   servePrompts(server, offered, parts.browser);
   return server;
 }

@@ -13,13 +13,10 @@ export class StdioTransport implements Transport {
   onclose?: () => void;
   readonly #input: Readable;
   readonly #output: Writable;
-  readonly #take: (message: unknown) => boolean;
   /** `undefined` while the rest of a line that is too long goes by. */
   #line: string | undefined = "";
 
-  /** `take` sees each message first, and says whether it has dealt with it. */
-  constructor(input: Readable, output: Writable, take: (message: unknown) => boolean) {
-    this.#take = take;
+  constructor(input: Readable, output: Writable) {
     this.#input = input;
     this.#output = output;
   }
@@ -51,8 +48,7 @@ export class StdioTransport implements Transport {
     if (line === undefined) return this.#refuse("The message is over 64 MiB.");
     if (line.trim() === "") return;
     try {
-      const message: JSONRPCMessage = JSON.parse(line);
-      if (!this.#take(message)) this.onmessage?.(message);
+      this.onmessage?.(JSON.parse(line));
     } catch {
       this.#refuse("The line is not JSON.");
     }
