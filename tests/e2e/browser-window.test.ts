@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { fileOfTools } from "../fixtures/tools.ts";
 import { startHarness, until } from "../support/harness.ts";
-import { attachTo, button, card, textOf } from "../support/ui.ts";
+import { attachTo, button, card, clickToClose, textOf } from "../support/ui.ts";
 
 // Chrome's own controls are pressed through X11.
 describe.runIf(process.platform === "linux")("in a headed browser", () => {
@@ -57,9 +57,8 @@ describe.runIf(process.platform === "linux")("in a headed browser", () => {
     const popup = await openPopup();
     await textOf(card(popup, "This tab")).toMatch(/a\.localhost[^]*3 tools in this tab/);
 
-    await button(popup, /^Grant and allow /).click();
     // The prompt closes the popup. Its Allow is right of the window's middle, at a height that depends on the fonts.
-    await until(() => popup.isClosed());
+    await clickToClose(button(popup, /^Grant and allow /));
     const { left, top, width } = await h.browser.inExtension(() => chrome.windows.getCurrent());
     await until(() => {
       for (const y of [225, 255, 285]) xdotool("mousemove", left + width / 2 + 170, top + y, "sleep", 0.6, "click", 1);
@@ -69,7 +68,7 @@ describe.runIf(process.platform === "linux")("in a headed browser", () => {
   });
 
   test("the popup opens the side panel", async () => {
-    await button(await openPopup(), "Activity").click();
+    await clickToClose(button(await openPopup(), "Activity"));
     panel = await attachTo(h.browser, "panel");
     await textOf(card(panel, "Lately")).toMatch(/visit\s+Completed/);
     expect(await panel.evaluate(() => chrome.runtime.getContexts({ contextTypes: ["SIDE_PANEL"] }))).toHaveLength(1);

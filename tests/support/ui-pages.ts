@@ -43,6 +43,14 @@ export async function attachTo(browser: TestBrowser, name: "popup" | "panel") {
 export const button = (within, name: string | RegExp) => within.getByRole("button", { name, exact: true });
 export const card = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 
+/** For a click that closes its own page, which may go before it has acknowledged the click. */
+export async function clickToClose(control) {
+  const page: Page = control.page();
+  await control.click({ trial: true });
+  const failure = await control.click().catch((error) => error);
+  await until(() => page.isClosed(), { what: `the click to close its page (${failure ?? "it was acknowledged"})` });
+}
+
 /** Presses Tab until the control has the focus, then `key`. Fails if the keyboard cannot get there. */
 export async function pressOn(control, key = "Enter") {
   const { keyboard } = control.page();

@@ -3,7 +3,7 @@ import axe from "axe-core";
 import type { Page } from "playwright";
 import { expect } from "vitest";
 
-export { attachTo, button, card, connectUi, pressOn } from "./ui-pages.ts";
+export { attachTo, button, card, clickToClose, connectUi, pressOn } from "./ui-pages.ts";
 
 /** Retries until the element's text fits: `await textOf(card).toContain("…")`. */
 export const textOf = (locator) => expect.poll(() => locator.innerText({ timeout: 1000 }), { timeout: 30_000 });
