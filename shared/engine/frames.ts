@@ -58,6 +58,7 @@ export class Frame {
   stubIds = "";
   /** When the oldest unanswered report was asked for. */
   silentSince: number | undefined;
+  readonly #changes: Emitter;
 
   constructor(
     id: number,
@@ -71,6 +72,7 @@ export class Frame {
     this.tabId = tabId;
     this.top = top;
     this.url = url;
+    this.#changes = changes;
     const dispatch = validating<typeof frameRequests, FrameResults>(frameRequests, {
       moved: (params) => {
         this.#moveTo(params.url);
@@ -98,8 +100,10 @@ export class Frame {
     this.#moveTo(report.url);
     this.webmcp = report.webmcp;
     this.toolsChanged = report.changed ?? false;
-    if (report.tools)
-      this.siteTools = new Map(report.tools.map((tool) => [contentId(JSON.stringify(tool)), specOf(tool)]));
+    if (!report.tools) return;
+    this.siteTools = new Map(report.tools.map((tool) => [contentId(JSON.stringify(tool)), specOf(tool)]));
+    // Whoever asked may have given up on a busy page by now.
+    this.#changes.emit();
   }
 
   /** A document cannot leave its origin, so a script that says otherwise is not believed. */

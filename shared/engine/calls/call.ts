@@ -7,6 +7,7 @@ import type { Client } from "../client.ts";
 import type { Connection } from "../debugger/connection.ts";
 import type { Interruption, TabDebugger } from "../debugger/debuggers.ts";
 import { randomId } from "../ids.ts";
+import { ANSWER_MS } from "../navigation.ts";
 import type { Services } from "../services.ts";
 import type { Consent } from "../supervisor.ts";
 import { Sequence, within } from "../waiting.ts";
@@ -127,8 +128,12 @@ export class Call {
       this.root.#innerCalls.set(tabId, line);
       await this.occupy(line);
     }
-    this.enter(tabId);
-    await turns.quiet(tabId, this.signal);
+    const tab = this.enter(tabId);
+    const lingered = await turns.quiet(tabId, this.signal);
+    const { connection } = tab;
+    // A busy page runs its timer late.
+    if (lingered && connection && !connection.page.dialog && !connection.page.navigating())
+      await within(connection.timersRun(), { ms: ANSWER_MS, signal: this.signal });
   }
 
   /** Waits for its place in `line`, and keeps it until it is released. */

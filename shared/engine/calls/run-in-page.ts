@@ -5,6 +5,7 @@ import type { Rights } from "../../policy/sites.ts";
 import { dialogRefusal } from "../dialogs.ts";
 import type { LiveTool } from "../live-tools.ts";
 import type { Services } from "../services.ts";
+import { within } from "../waiting.ts";
 import { CANCELED, type Call, type Ending, unknownOutcome } from "./call.ts";
 import { returned, staleRef, threw } from "./endings.ts";
 import { runPageTool } from "./page-tool.ts";
@@ -12,6 +13,8 @@ import { runPageTool } from "./page-tool.ts";
 const MOST_LINGER_MS = 300;
 /** From a timer's firing until its navigation is reported. */
 const LINGER_MARGIN_MS = 40;
+/** Less than the shortest deadline, which would turn a known failure into an unknown outcome. */
+const CONSOLE_MS = 500;
 
 const WITHHELD: Ending = {
   status: "error",
@@ -94,6 +97,10 @@ export async function runInPage(services: Services, call: Call, run: PageRun): P
     if ("json" in outcome && outcome.lingerMs) {
       services.turns.linger(frame.tabId, Math.min(outcome.lingerMs, MOST_LINGER_MS) + LINGER_MARGIN_MS);
     }
+    const connection = services.debuggers.connection(frame.tabId);
+    // A site tool's console comes by the debugger, which its failure can overtake.
+    if ("error" in outcome && !custom && connection && !connection.page.navigating())
+      await within(connection.caughtUp(), { ms: CONSOLE_MS });
     ending = judge(outcome);
   } catch (error) {
     if (!(error instanceof ChannelClosed)) throw error;

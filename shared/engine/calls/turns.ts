@@ -48,10 +48,11 @@ export class Turns {
     this.#quietAt.set(tabId, Date.now() + ms);
   }
 
-  async quiet(tabId: number, signal: AbortSignal): Promise<void> {
+  /** Waits until such a timer is due, and tells whether there was one. */
+  async quiet(tabId: number, signal: AbortSignal): Promise<boolean> {
     const left = (this.#quietAt.get(tabId) ?? 0) - Date.now();
     if (left > 0) await sleep(left, signal);
-    else this.#quietAt.delete(tabId);
+    return this.#quietAt.delete(tabId);
   }
 
   release(call: Call): void {

@@ -93,6 +93,17 @@ export class Connection {
     });
   }
 
+  /** Resolves once every event that the page sent before now has arrived. */
+  caughtUp(): Promise<void> {
+    return this.send("Runtime.getIsolateId").then(ignore, ignore);
+  }
+
+  /** As `caughtUp`, after the page has run the timers that are already due. */
+  timersRun(): Promise<void> {
+    const expression = "new Promise((resolve) => setTimeout(resolve, 1))";
+    return this.send("Runtime.evaluate", { expression, awaitPromise: true }).then(ignore, ignore);
+  }
+
   async close(): Promise<void> {
     if (this.closed) return;
     this.closed = true;
