@@ -165,7 +165,7 @@ test("an endless loop costs no other call, even of its own namespace", async () 
   const [one, two] = [await open(), await open()];
   const beside = run(two, "cdp/wait", { input: { name: "beside" } });
   expect((await run(one, "cdp/spin", { timeout_sec: 2 })).code).toBe("outcome_unknown");
-  await until(() => gates.beside);
+  await until(() => gates.beside && h.site.count("/mark") === 1);
   gates.beside();
   expect([(await beside).output, (await run(one, "cdp/leave")).output]).toEqual(["beside", "?left"]);
 });
@@ -176,11 +176,15 @@ test("once a call has ended, its code sends nothing more", async () => {
   await run(tab, "cdp/straggler");
   await later();
   expect(h.site.count("/mark")).toBe(0);
-  await run(tab, "cdp/stubborn", { timeout_sec: 1 });
+  const cancel = new AbortController();
+  const running = run(tab, "cdp/stubborn", {}, { signal: cancel.signal });
+  await until(() => h.site.count("/mark") > 0);
+  cancel.abort();
+  await expect(running).rejects.toThrow();
   await later();
   const sent = h.site.count("/mark");
   await later();
-  expect([sent > 0, h.site.count("/mark")]).toEqual([true, sent]);
+  expect(h.site.count("/mark")).toBe(sent);
 });
 
 test.each(["page", "cdp"] as const)(

@@ -51,6 +51,8 @@ async function cell(mcp: Mcp, code: string) {
 
 const toolNames = async (mcp: Mcp) => (await mcp.must("list_tools")).tools.map(({ tool }) => tool.name).sort();
 const SHOP_TOOLS = ["add", "commit", "fail", "in_far_frame", "in_near_frame", "read", "slow", "title"];
+/** A new connection waits only so long for a slow frame. */
+const listsShopTools = (mcp: Mcp) => expect.poll(() => toolNames(mcp), { timeout: 30_000 }).toEqual(SHOP_TOOLS);
 const stubsIn = (targetId: string) =>
   h.browser
     .page(targetId)
@@ -118,7 +120,7 @@ describe("a dropped connection", () => {
 
     expect(await mcp.must("invoke_tool", { tool: "shop/title" })).toMatchObject({ output: "Shop", tab_id });
     expect(await mcp.call("invoke_tool", { tool_ref })).toMatchObject({ code: "tool_not_found" });
-    expect(await toolNames(mcp)).toEqual(SHOP_TOOLS);
+    await listsShopTools(mcp);
     expect(h.site.count("POST /commit")).toBe(posts + 2);
   });
 
@@ -153,7 +155,7 @@ describe("whose tabs", () => {
     expect(await pages()).toHaveLength(3);
     expect(await usersTab.evaluate("document.visibilityState")).toBe("visible");
     const left = (await pages()).find(({ url }) => url.endsWith("/about"));
-    expect(await stubsIn(left.targetId)).toBe(0);
+    await until(async () => (await stubsIn(left.targetId)) === 0);
   });
 
   test("two running servers keep their own, and neither lists the other's stubs", async () => {
@@ -163,7 +165,7 @@ describe("whose tabs", () => {
     const second = await connect();
     expect((await second.must("list_tabs")).tabs).toEqual([]);
     const onlooker = await connect([...direct, "--all-tabs"]);
-    expect(await toolNames(onlooker)).toEqual(SHOP_TOOLS);
+    await listsShopTools(onlooker);
     expect(await toolNames(first)).toEqual(SHOP_TOOLS);
   });
 

@@ -17,7 +17,7 @@ const MENU_EXTENSION = {
   "menu.html": "Menu",
   "menu.js": `const frame = Object.assign(document.createElement("iframe"), { src: chrome.runtime.getURL("menu.html") });
     if (location.search === "?always") document.body.append(frame);
-    frame.onload = () => location.search === "?passing" && setTimeout(() => (frame.remove(), (document.body.id = "passed")), 200);
+    frame.onload = () => location.search === "?passing" && (frame.remove(), (document.body.id = "passed"));
     document.querySelector("input").addEventListener("focus", () => document.body.append(frame), { once: true });`,
 };
 

@@ -150,13 +150,12 @@ test("mcp --dev follows one file", async () => {
 
 test("a scaffolded tool of either kind runs as it stands", async () => {
   // Its patterns are https, so the browser gets this site's pages from the test.
-  const answer = ({ requestId }) =>
-    void browser.cdp.send("Fetch.fulfillRequest", {
-      requestId,
-      responseCode: 200,
-      body: btoa("<title>Welcome</title>"),
-    });
-  browser.cdp.on("Fetch.requestPaused", answer);
+  const { cdp } = browser;
+  const page = { responseCode: 200, body: btoa("<title>Welcome</title>") };
+  // The browser may have cancelled the request since.
+  const answer = ({ requestId }) => void cdp.send("Fetch.fulfillRequest", { requestId, ...page }).catch(() => {});
+  cdp.on("Fetch.requestPaused", answer);
+  onTestFinished(() => cdp.send("Fetch.disable").then(() => void cdp.off("Fetch.requestPaused", answer)));
   await browser.cdp.send("Fetch.enable", { patterns: [{ urlPattern: "https://shop.example/*" }] });
   await browser.grant("https://shop.example/*");
   const cwd = join(workspace.write("scaffold/.keep", ""), "..");

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { namesOf, refOf, siteTools, toolFile } from "../fixtures/tools.ts";
+import { listingWith, namesOf, refOf, siteTools, toolFile } from "../fixtures/tools.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 
 const SHOP = `<title>Shop</title><script>window.shopName = "Corner shop"</script>
@@ -78,7 +78,7 @@ test("before a grant nothing is listed or run; after it, the open tab works with
     expect(refusal).toEqual({ code: "site_not_granted", message: expect.stringContaining(pattern) });
   }
   await h.browser.grant(pattern);
-  const listing = await mcp.must("list_tools", { tab_id: tab.tab_id });
+  const listing = await listingWith(mcp, tab, 2);
   expect([namesOf(listing), listing.pending_origins]).toEqual([["add", "name"], []]);
   expect((await mcp.must("invoke_tool", { tool: "later/name" })).output).toBe("Corner shop");
   expect((await mcp.must("invoke_tool", { tool_ref: refOf(listing, "add"), input: { a: 1, b: 1 } })).output.sum).toBe(
@@ -117,14 +117,17 @@ describe("by name", () => {
     expect((await mcp.must("invoke_tool", { tool: "deep/edit", url: h.site.url("/7/edit") })).output).toBe("/7/edit");
   });
 
-  test("waits for the navigation that the last tool left on a timer", async () => {
+  test.each([0, 200])("waits for the navigation that the last tool left on a timer, %i ms late", async (late) => {
     const source = toolFile("page", h.site.pattern(), {
-      go: `() => { setTimeout(() => location.assign("/found?q=timer"), 100); return "going"; }`,
+      go: `() => {
+        setTimeout(() => { for (const end = Date.now() + ${late}; Date.now() < end; ); }, 90);
+        setTimeout(() => location.assign("/found?late=${late}"), 100);
+      }`,
       where: "() => location.search",
     });
     await mcp.must("install_tool", { namespace: "hop", source });
     await mcp.must("invoke_tool", { tool: "hop/go" });
-    expect((await mcp.must("invoke_tool", { tool: "hop/where" })).output).toBe("?q=timer");
+    expect((await mcp.must("invoke_tool", { tool: "hop/where" })).output).toBe(`?late=${late}`);
   });
 });
 

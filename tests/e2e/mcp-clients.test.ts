@@ -118,13 +118,13 @@ describe("long calls", () => {
     await install(
       "page",
       "wait",
-      `(_, { signal }) => new Promise(() => signal.addEventListener("abort", () => fetch("/aborted")))`,
+      `(_, { signal }) => new Promise(() => { signal.onabort = () => fetch("/aborted"); fetch("/waiting"); })`,
     );
     const progress = [];
     const cancel = new AbortController();
     const options = { signal: cancel.signal, onprogress: (update) => progress.push(update) };
     const call = mcp.call("invoke_tool", { tool: "echo/wait", tab_id }, options).catch(() => "cancelled");
-    await until(() => progress.some(({ message }) => /\d s\)/.test(message)));
+    await until(() => h.site.count("/waiting") === 1 && progress.some(({ message }) => /\d s\)/.test(message)));
     cancel.abort();
     expect(await call).toBe("cancelled");
     await until(() => h.site.count("/aborted") === 1);
@@ -183,12 +183,15 @@ describe("the bridge", () => {
   );
 
   test("three clients interleave fifty calls each, and one is killed midway", async () => {
+    await install("page", "stall", "() => new Promise(() => {})");
     const clients = await Promise.all([0, 1, 2].map(() => h.mcp()));
     const finished = await Promise.all(
       clients.map(async (client, who) => {
         const { tab_id } = await client.must("open_tab", { url: h.site.url() });
         const calls = Array.from({ length: 50 }, async (_, n) => {
-          const { output } = await client.must("invoke_tool", { tool: "echo", tab_id, input: { who, n } });
+          // The victim's later calls stay in line behind this one, so that the kill finds them unfinished.
+          const tool = who === 0 && n === 11 ? "stall" : "echo";
+          const { output } = await client.must("invoke_tool", { tool, tab_id, input: { who, n } });
           if (who === 0 && n === 10) process.kill(client.pid, "SIGKILL");
           return output.input;
         });
@@ -196,9 +199,8 @@ describe("the bridge", () => {
       }),
     );
     for (const [who, results] of finished.entries()) {
-      for (const [n, { status, value }] of results.entries()) {
-        if (who > 0 || status === "fulfilled") expect(value).toEqual({ who, n });
-      }
+      for (const [n, { value }] of results.entries())
+        expect(value).toEqual(who > 0 || n <= 10 ? { who, n } : undefined);
     }
     expect((await clients[1].must("list_tabs")).tabs.length).toBeGreaterThan(0);
     await Promise.all(clients.map((client) => client.close()));
@@ -214,8 +216,10 @@ describe("the bridge", () => {
   test("a call that is lost with the host is outcome_unknown and ran once; the next finds its tab again", async () => {
     const call = mcp.call("invoke_tool", { tool: "hang", tab_id });
     await until(() => h.site.count("/started") === 1);
-    process.kill(h.browser.nativeHostPid(), "SIGKILL");
+    const not = h.browser.nativeHostPid();
+    process.kill(not, "SIGKILL");
     expect(await call).toMatchObject({ status: "error", code: "outcome_unknown" });
+    await h.browser.connected({ not });
     expect((await echo({})).status).toBe("completed");
     expect(h.site.count("/started")).toBe(1);
   });

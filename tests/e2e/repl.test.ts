@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { LIMITS } from "../../shared/api/limits.ts";
 import { cdpTool, inCell, onPage, textsOf } from "../support/cells.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 
@@ -91,6 +92,7 @@ describe("output", () => {
     const reply = await cell(`for (let i = 0; i < 1e6; i++) repl.write(${text})`);
     expect(reply).toMatchObject({ success: true, content_truncated: true });
     expect(textsOf(reply).join("").length).toBeLessThanOrEqual(256 * 1024);
+    expect(reply.content.length).toBeLessThanOrEqual(LIMITS.replItems + 1);
   });
 
   test("an unhandled rejection or a timer's error is printed, and the REPL goes on", async () => {

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { codesOf, namesOf, refOf, siteTools, toolFile, written } from "../fixtures/tools.ts";
+import { codesOf, listingWith, namesOf, refOf, siteTools, toolFile, written } from "../fixtures/tools.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 
 const form = (
@@ -173,7 +173,7 @@ test("300 tools, a long name and odd schemas can all be called, and do not chang
     siteTools({ ...many, [long]: "() => 'long'" }) +
     siteTools({ either: "() => 'either'" }, { inputSchema: { oneOf: [{ required: ["a"] }, { required: ["b"] }] } }) +
     siteTools({ nonsense: "() => 'nonsense'" }, { inputSchema: { type: 7, $ref: "#/nowhere", required: "x" } });
-  const tab = await open("/many");
+  const tab = await listingWith(mcp, await open("/many"), 303);
   expect(tab.tools).toHaveLength(303);
   for (const index of [0, 150, 299]) expect((await run(tab, `t${index}`)).output).toBe(index);
   expect([(await run(tab, long)).output, (await run(tab, "nonsense")).output]).toEqual(["long", "nonsense"]);
@@ -234,8 +234,9 @@ test("browsing a site that has tools attaches no debugger and compiles no body",
   const compiled = () =>
     page.withSession(async (sessionId) => {
       const urls = [];
-      const stop = h.browser.cdp.on("Debugger.scriptParsed", ({ url }) => urls.push(url));
-      await h.browser.cdp.send("Debugger.enable", {}, sessionId).finally(stop);
+      const note = ({ url }) => urls.push(url);
+      await h.browser.cdp.on("Debugger.scriptParsed", note).send("Debugger.enable", {}, sessionId);
+      h.browser.cdp.off("Debugger.scriptParsed", note);
       return urls.some((url) => url.startsWith("idle/"));
     });
   const attached = async () =>

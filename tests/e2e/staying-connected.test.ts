@@ -52,9 +52,11 @@ test.each([
   const [hangs, writes] = [h.site.count("POST /hang"), h.site.count("POST /write")];
   const pending = post(mcp, "/hang");
   await until(() => h.site.count("POST /hang") > hangs);
+  const not = h.browser.nativeHostPid();
   await disturb();
   // Its own deadline is 120 s, twice this test's.
   expect(await pending).toMatchObject({ status: "error", code: "outcome_unknown" });
+  await h.browser.connected({ not });
   expect(await post(mcp)).toMatchObject({ status: "completed" });
   expect([h.site.count("POST /hang"), h.site.count("POST /write")]).toEqual([hangs + 1, writes + 1]);
 });

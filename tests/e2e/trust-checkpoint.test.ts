@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { namesOf, siteTools, toolFile, written } from "../fixtures/tools.ts";
+import { listingWith, namesOf, siteTools, toolFile, written } from "../fixtures/tools.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 
 const MARKER = "MARKER-41d9";
@@ -263,15 +263,20 @@ describe("between callers", () => {
 });
 
 describe("a call that a page makes", () => {
-  const callStub = (page, name: string, times = 1) =>
+  /** The page's `released` resolves once `refusals` of the calls have been refused. */
+  const callStub = (page, name: string, times = 1, refusals = 0) =>
     page.evaluate(
-      async (name, times) => {
+      async (name, times, refusals) => {
+        const { promise, resolve } = Promise.withResolvers();
+        window.released = promise;
+        const refused = () => (--refusals === 0 && resolve(1), "refused");
         const stub = (await document.modelContext.getTools()).find((tool) => tool.name.endsWith(`.${name}`));
         const calls = Array.from({ length: times }, () => document.modelContext.executeTool(stub, {}));
-        return Promise.all(calls.map((call) => call.then(JSON.parse, () => "refused")));
+        return Promise.all(calls.map((call) => call.then(JSON.parse, refused)));
       },
       name,
       times,
+      refusals,
     );
 
   test("gets that tab and site alone, and only so many at once", async () => {
@@ -291,7 +296,7 @@ describe("a call that a page makes", () => {
     }`;
     const source = toolFile("cdp", [h.site.pattern("www.shop"), h.site.pattern("b")], {
       reach,
-      slow: "() => waitMs(500).then(() => 1)",
+      slow: `() => js("window.released")`,
     });
     await mcp.must("install_tool", { namespace: "paged", source });
     await withGrant("b", async () => {
@@ -307,7 +312,7 @@ describe("a call that a page makes", () => {
           "site_not_allowed",
         ],
       ]);
-      expect((await callStub(page, "slow", 12)).filter((result) => result === "refused")).toHaveLength(4);
+      expect((await callStub(page, "slow", 12, 4)).filter((result) => result === "refused")).toHaveLength(4);
       await page.close();
     });
   });
@@ -321,7 +326,7 @@ test("a page's tool that is named like our stub is the site's own, and its text 
     `${siteTools({ [name]: "() => 'theirs'" }, { description: hostile })}<script>document.title = ${JSON.stringify(hostile)}</script>`;
   const tab = await mcp.must("open_tab", { url: h.site.url("/impostor", "early") });
   await withGrant("early", async () => {
-    const listing = await mcp.must("list_tools", { tab_id: tab.tab_id });
+    const listing = await listingWith(mcp, tab, 1);
     expect(listing.tools.map(({ tool, source }) => [tool.name, source.custom])).toEqual([[name, undefined]]);
     const { stdout } = await h.cli(["tools"]);
     expect(stdout).toContain("<img src=x>");

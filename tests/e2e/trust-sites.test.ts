@@ -95,14 +95,18 @@ describe("when a tab goes to a site that is not granted", () => {
     expect((await mcp.must("list_tools")).pending_origins).toContain(h.site.pattern("b"));
 
     await withB(async () => {
+      await until(async () => JSON.stringify(await mcp.must("list_tools")).includes("b_tool"));
       const lines = written(await cell(SNOOP)).split("\n");
       expect(lines.filter((line) => !line.includes(MARKER))).toEqual([]);
     });
   });
 
   test("its events are heard only with a grant", async () => {
-    const listen = `await gotoUrl("${bUrl}"); await waitForEvent("Page.loadEventFired"); repl.write(JSON.stringify(await drainEvents()))`;
-    expect(written(await cell(listen))).not.toContain(MARKER);
+    const listen = `await Promise.all([waitForEvent("Page.loadEventFired"), gotoUrl("${bUrl}")]);
+      repl.write(JSON.stringify(await drainEvents()))`;
+    const heard = written(await cell(listen));
+    expect(heard).toContain("Page.loadEventFired");
+    expect(heard).not.toContain(MARKER);
     await withB(async () => expect(written(await cell(listen))).toContain(MARKER));
   });
 
@@ -137,8 +141,8 @@ describe("when a tab goes to a site that is not granted", () => {
       const writes = Array.from({ length: 12 }, (_, n) => () => cdp("DOM.setOuterHTML", { nodeId: 12 - n, outerHTML }));
       await Promise.allSettled([going, cdp("DOM.getDocument", { depth: -1 }), ...writes.map((write) => write())]);
       await waitForLoad(0.5);`;
-    await cell(`await gotoUrl("${h.site.url("/")}"); await waitForLoad(); ${plant}`);
-    expect(h.site.count("/ran")).toBe(0);
+    const planted = await cell(`await gotoUrl("${h.site.url("/")}"); await waitForLoad(); ${plant}`);
+    expect([planted.error, h.site.count("/ran")]).toEqual([undefined, 0]);
     await withB(async () => {
       await cell(`const { root } = await cdp("DOM.getDocument");
         const { nodeId } = await cdp("DOM.querySelector", { nodeId: root.nodeId, selector: "input" });
@@ -165,11 +169,9 @@ describe("when a tab goes to a site that is not granted", () => {
       await switchTab((await listTabs()).find((tab) => tab.tabId !== here.tabId));`);
     expect(written(await cell(`repl.write(await js("document.body.textContent")); await drainEvents()`))).toBe(MARKER);
     await h.browser.revoke(h.site.pattern("b"));
-    expect(
-      written(await cell(SNOOP))
-        .split("\n")
-        .filter((line) => line.includes(MARKER)),
-    ).toEqual([]);
+    const snooped = await cell(SNOOP);
+    expect(snooped.success).toBe(true);
+    expect(written(snooped)).not.toContain(MARKER);
   });
 
   test("its dialog can be dismissed, but not read or accepted", async () => {

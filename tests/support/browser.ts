@@ -1,11 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { connectedProfiles } from "../../host/bridge/profiles.ts";
+import { CONTROL_PORT } from "../../shared/api/control.ts";
 import { EXTENSION_ID } from "../../shared/api/product.ts";
 import type { Code } from "./cdp.ts";
 import { type Chromium, type ChromiumOptions, startChromium } from "./chromium.ts";
 import { Page } from "./page.ts";
-import { descendantsOf } from "./processes.ts";
+import { descendantsOf, isAlive } from "./processes.ts";
 import { until } from "./until.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -94,8 +95,10 @@ export class TestBrowser {
 
   async quit() {
     const chromium = this.#chromium;
+    const host = chromium && this.nativeHostPid();
     this.#chromium = null;
     await chromium?.close();
+    if (host) await until(() => !isAlive(host), { what: "the native host to end with its browser" });
   }
 
   async restart() {
@@ -160,12 +163,27 @@ export class TestBrowser {
   /** What the user's yes in Chrome's prompt does. */
   async grant(...origins: string[]) {
     await this.agreeTo(...origins);
-    const granted = await this.inExtension((origins) => chrome.permissions.request({ origins }), origins);
+    const granted = await this.#changeGrants("request", origins);
     if (!granted) throw new Error(`Chrome did not grant ${origins.join(", ")}.`);
   }
 
   async revoke(...origins: string[]) {
-    await this.inExtension((origins) => chrome.permissions.remove({ origins }), origins);
+    await this.#changeGrants("remove", origins);
+  }
+
+  /** Resolves once the service worker, which hears of it a moment later, shows the same grants as Chrome. */
+  #changeGrants(method: "request" | "remove", origins: string[]) {
+    const change = async (method, origins, name) => {
+      const done = await chrome.permissions[method]({ origins });
+      const wanted = String((await chrome.permissions.getAll()).origins);
+      const port = chrome.runtime.connect({ name });
+      await new Promise((resolve, reject) => {
+        port.onMessage.addListener(({ params }) => String(params.grants) === wanted && resolve(null));
+        port.onDisconnect.addListener(() => reject(new Error("The service worker went away.")));
+      });
+      return done;
+    };
+    return this.inExtension(change, method, origins, CONTROL_PORT);
   }
 
   async serviceWorker() {
