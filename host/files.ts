@@ -7,8 +7,6 @@ import type * as z from "zod";
 import { isRecord } from "../shared/api/text.ts";
 import { FILE_MODE, FOLDER_MODE } from "./home.ts";
 
-export { withFileLock } from "./file-lock.ts";
-
 /** Without a byte-order mark, UTF-16 shows by the zero byte of its first character: code and JSON start in ASCII. */
 function utf16Order([first, second]: Uint8Array): "le" | "be" | null {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "le";

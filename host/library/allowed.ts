@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { withFileLock } from "../files.ts";
+import { withFileLock } from "../file-lock.ts";
 import type { Home } from "../home.ts";
 import { readStoredJson, writeStoredJson } from "../stored-json.ts";
 

@@ -6,7 +6,7 @@ import type { ToolKind } from "../../shared/api/shapes.ts";
 import { isRecord } from "../../shared/api/text.ts";
 import helperDeclarations from "../../types/helpers.d.ts?raw";
 import declarations from "../../types/tool-file.d.ts?raw";
-import { withFileLock } from "../files.ts";
+import { withFileLock } from "../file-lock.ts";
 import { parseRegistry, REGISTRY_FILE, SPEC_VERSION, TOOLS_FOLDER } from "./registry.ts";
 import { folderTree, repositoryOf } from "./sources/folder.ts";
 import { TEMPLATE_DESCRIPTION, toolTemplate } from "./template.ts";

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { CodedError, ignore } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import type { ToolEntry } from "../../shared/api/tool-files.ts";
-import { withFileLock } from "../files.ts";
+import { withFileLock } from "../file-lock.ts";
 import type { Home } from "../home.ts";
 import { writeStoredJson } from "../stored-json.ts";
 import { loadFiles, lockedDefinitions } from "./load.ts";

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { CodedError } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import { fitsBytes, isRecord } from "../../shared/api/text.ts";
-import { withFileLock, writePrivateFile } from "../files.ts";
+import { withFileLock } from "../file-lock.ts";
+import { writePrivateFile } from "../files.ts";
 import { readStoredJson } from "../stored-json.ts";
 
 const MEMORY_VERSION = 1;

@@ -1,6 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { withFileLock, writePrivateFile } from "../files.ts";
+import { withFileLock } from "../file-lock.ts";
+import { writePrivateFile } from "../files.ts";
 import type { Home } from "../home.ts";
 import { isRunning } from "../processes.ts";
 import { isBrowserRunning } from "./local-state.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { chmod, mkdir } from "node:fs/promises";
 import { messageOf } from "../../shared/api/errors.ts";
-import { withFileLock } from "../files.ts";
+import { withFileLock } from "../file-lock.ts";
 import { FOLDER_MODE, type Home } from "../home.ts";
 import { type Build, copyBuild, stableNode } from "./app-copy.ts";
 import { launcherPaths } from "./launchers.ts";

@@ -2,7 +2,8 @@ import { readdirSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { decodeText, withFileLock } from "../../host/files.ts";
+import { withFileLock } from "../../host/file-lock.ts";
+import { decodeText } from "../../host/files.ts";
 import { parseJsonText } from "../../host/json-text.ts";
 import { Workspace } from "../support/workspace.ts";
 

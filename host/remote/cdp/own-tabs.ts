@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { messageOf } from "../../../shared/api/errors.ts";
-import { withFileLock } from "../../files.ts";
+import { withFileLock } from "../../file-lock.ts";
 import { isRunning } from "../../processes.ts";
 import { readStoredJson, writeStoredJson } from "../../stored-json.ts";
 

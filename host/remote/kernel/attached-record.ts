@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { withFileLock } from "../../files.ts";
+import { withFileLock } from "../../file-lock.ts";
 import { readStoredNote, writeStoredJson } from "../../stored-json.ts";
 
 const RECORD_VERSION = 1;
