@@ -8,7 +8,6 @@ import { connectedProfiles } from "../bridge/profiles.ts";
 import { type Home, homeAt, RUN_OVERRIDE } from "../home.ts";
 import { runningBuild, writeLaunchers } from "./app-copy.ts";
 import { DevToolsPipe } from "./devtools-pipe.ts";
-import { grantOrigins } from "./grant-patterns.ts";
 import { applyGrants } from "./launch-grants.ts";
 import { claimSlot } from "./launch-slot.ts";
 import { HOST_OVERRIDE, launcherPaths } from "./launchers.ts";
@@ -20,7 +19,7 @@ import { thisSystem } from "./system.ts";
 export interface LaunchOptions {
   home: Home;
   headless: boolean;
-  /** Chrome match patterns. */
+  /** Chrome match patterns, as `grantOrigins` gives them. */
   grants: string[];
   chromeArgs?: string[];
   log?: (line: string) => void;
@@ -29,7 +28,6 @@ export interface LaunchOptions {
 export interface LaunchedBrowser {
   /** The same home, but with a `run` folder in which this browser is the only profile. */
   home: Home;
-  profile: string;
   /** Settles when the browser has gone, for whatever reason. */
   exited: Promise<void>;
   close(): Promise<void>;
@@ -85,19 +83,10 @@ function watchExit(chrome: ChildProcess) {
   return { exited, lastWords: () => lastWords.trim() };
 }
 
-async function firstProfile(home: Home, signal: AbortSignal): Promise<string> {
-  for (;;) {
-    const [profile] = await connectedProfiles(home);
-    if (profile) return profile.id;
-    await sleep(20, undefined, { signal });
-  }
-}
-
 /** Starts a profile of our own, set up and connected. It opens no port, and it ends when this process does. */
 export async function launchBrowser(options: LaunchOptions): Promise<LaunchedBrowser> {
   const system = thisSystem();
   const { platform, env } = system;
-  const origins = options.grants.flatMap(grantOrigins);
   const build = runningBuild();
   const { program } = locate({}, system);
   if (platform === "linux" && !options.headless && !env.DISPLAY && !env.WAYLAND_DISPLAY) {
@@ -133,16 +122,16 @@ export async function launchBrowser(options: LaunchOptions): Promise<LaunchedBro
   const { signal } = starting;
   const connect = async () => {
     await pipe.send("Extensions.loadUnpacked", { path: build.extension });
-    await applyGrants(pipe, origins, join(slot.folder, "granted.json"));
-    return firstProfile(home, signal);
+    await applyGrants(pipe, options.grants, join(slot.folder, "granted.json"));
+    while ((await connectedProfiles(home)).length === 0) await sleep(20, undefined, { signal });
   };
   try {
-    const profile = await Promise.race([
+    await Promise.race([
       connect(),
       exited.then(() => Promise.reject(new Error("it quit"))),
       sleep(CONNECT_MS, null, { signal }).then(() => Promise.reject(new Error("its extension did not connect"))),
     ]);
-    return { home, profile, exited, close };
+    return { home, exited, close };
   } catch (error) {
     await close();
     const advice = "Set CHROME_PATH to a current Chrome or Chromium.";
