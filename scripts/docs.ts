@@ -4,6 +4,7 @@ import { PROMPTS } from "../host/mcp/prompts.ts";
 import type { Effect, ToolRecord } from "../host/mcp/record.ts";
 import { TOOLS } from "../host/mcp/tools.ts";
 import { type HelperEntry, HELPERS, REPL_API } from "../shared/helpers/table.ts";
+import { table } from "./markdown.ts";
 
 // `npm run docs` rewrites the marked part of each page below. A test fails while one is stale.
 
@@ -14,11 +15,6 @@ const EFFECTS: Record<Effect, string> = {
   adds: "Not read-only, not destructive",
   changes: "Possibly destructive",
 };
-
-function table(heading: string[], rows: string[][]): string {
-  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-  return [line(heading), `|${"---|".repeat(heading.length)}`, ...rows.map(line)].join("\n");
-}
 
 function toolSection({ name, description, parameters, effect, openWorld, returns }: ToolRecord): string {
   const rows = Object.entries(parameters).map(([key, { type, required, description = "" }]) => [

@@ -1,3 +1,4 @@
+import { table } from "../markdown.ts";
 import { median, quantile } from "./samples.ts";
 
 export interface Target {
@@ -40,10 +41,6 @@ export function ratio(ours: number[], ...others: number[][]): number {
   return median(ours) / Math.min(...others.map(median));
 }
 
-function table([heading = [], ...rows]: string[][]): string {
-  return [heading, heading.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
-}
-
 export function markdown({ tables = [], targets }: Findings): string {
   const verdicts = targets.map(({ what, measured, wanted, holds }) => [
     what,
@@ -51,5 +48,6 @@ export function markdown({ tables = [], targets }: Findings): string {
     wanted,
     holds ? "yes" : "**no**",
   ]);
-  return [...tables, [["target", "measured", "wanted", "holds"], ...verdicts]].map(table).join("\n\n");
+  const figures = tables.map(([heading = [], ...rows]) => table(heading, rows));
+  return [...figures, table(["target", "measured", "wanted", "holds"], verdicts)].join("\n\n");
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isRunning } from "../../host/processes.ts";
 import type { TestBrowser } from "../../tests/support/browser.ts";
 import { hostPid } from "../bench/usage.ts";
 import type { SoakClient } from "./client.ts";
@@ -7,14 +8,6 @@ const GIVE_UP_MS = 20_000;
 
 export const KILLS = ["the native host", "the service worker", "a tab, closed", "a tab, crashed"] as const;
 export type Kill = (typeof KILLS)[number];
-
-function exists(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 /** Looks often, since the wait is what is measured. */
 async function soon(condition: () => boolean | Promise<boolean>, what: string): Promise<void> {
@@ -40,7 +33,7 @@ async function strike(browser: TestBrowser, kill: Kill, host: number, targetId: 
   }
   if (kill === "the native host") process.kill(host, "SIGKILL");
   else await browser.stopServiceWorker();
-  await soon(() => !exists(host), "the native host to end");
+  await soon(() => !isRunning(host), "the native host to end");
 }
 
 /** The milliseconds from the kill until every client has completed a write that it sent after the victim died. */

@@ -1,3 +1,4 @@
+import { table } from "../../markdown.ts";
 import { ARMS, type Arm } from "./arms.ts";
 import type { Run } from "./run.ts";
 import { type Estimate, median, pairedDifference, share } from "./statistics.ts";
@@ -19,10 +20,6 @@ const times: Format = (value) => `×${value.toFixed(2)}`;
 function shown({ value, interval }: Estimate, format: Format): string {
   if (Number.isNaN(value)) return "n/a";
   return interval ? `${format(value)} (${interval.map(format).join(" to ")})` : format(value);
-}
-
-function table(head: string[], rows: string[][]): string {
-  return [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
 /** Markdown. Costs count only pairs that both arms got right: giving up early is cheap. */
