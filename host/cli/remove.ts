@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import { messageOf } from "../../shared/api/errors.ts";
+import { count } from "../../shared/api/text.ts";
 import { currentHome } from "../home.ts";
 import { log, print } from "./output.ts";
 
 async function remove(target: string): Promise<void> {
-  const [{ removeFromLibrary }, { revokeAll }, { fullName }, { count }] = await Promise.all([
+  const [{ removeFromLibrary }, { revokeAll }, { fullName }] = await Promise.all([
     import("../library/remove.ts"),
     import("../library/allowed.ts"),
     import("../library/lock.ts"),
-    import("../library/report.ts"),
   ]);
   const home = currentHome();
   const { tools, stillThere, emptied } = await removeFromLibrary(home, target);

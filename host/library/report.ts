@@ -1,14 +1,11 @@
 import { createTwoFilesPatch } from "diff";
+import { count } from "../../shared/api/text.ts";
 import { STARTING_SITE, siteOfPattern } from "../../shared/tools/domains.ts";
 import { parsePattern } from "../../shared/tools/patterns.ts";
 import type { AddReport, Change } from "./add.ts";
 import type { LockedSource, LockedTool } from "./lock.ts";
 
 const DIFF_MS = 2000;
-
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
 
 /** The registry's words on one line, so that they cannot pass for lines of ours. */
 function oneLine(text: string): string {
