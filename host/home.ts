@@ -4,6 +4,8 @@ import { join, resolve } from "node:path";
 export const FOLDER_MODE = 0o700;
 export const FILE_MODE = 0o600;
 
+export const DEFAULT_HOME_NAME = ".xwebmcp";
+
 /** Set for a browser that we launch: it shares the library, but other servers do not see its profile. */
 export const RUN_OVERRIDE = "XWEBMCP_RUN";
 
@@ -36,6 +38,6 @@ export function homeAt(root: string, run = join(root, "run")) {
 export type Home = ReturnType<typeof homeAt>;
 
 export function currentHome(): Home {
-  const root = resolve(process.env.XWEBMCP_HOME || join(homedir(), ".xwebmcp"));
+  const root = resolve(process.env.XWEBMCP_HOME || join(homedir(), DEFAULT_HOME_NAME));
   return homeAt(root, process.env[RUN_OVERRIDE] || undefined);
 }

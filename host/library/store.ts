@@ -24,7 +24,7 @@ export interface DescribedFile {
 }
 
 /** GitHub has no owner that starts with a dot, so this cannot meet a folder of the Go program. */
-const storeFolder = (home: Home) => join(home.tools, ".store");
+export const storeFolder = (home: Home) => join(home.tools, ".store");
 
 export const storedPath = (home: Home, sha256: string) => join(storeFolder(home), `${sha256}.js`);
 

@@ -1,16 +1,12 @@
 import { existsSync } from "node:fs";
-import { rm, rmdir } from "node:fs/promises";
-import { ignore } from "../../shared/api/errors.ts";
 import type { Home } from "../home.ts";
 import { BROWSERS } from "./browsers.ts";
-import { launchedFolder } from "./launch-slot.ts";
 import { launcherPaths } from "./launchers.ts";
 import { backupFile, FLAG_NAME, FLAG_ON, isBrowserRunning, readFlag, writeFlag } from "./local-state.ts";
+import { purgeHome, remove } from "./purge.ts";
 import { readRecord, recordFile, type SetupEntry, writeRecord } from "./record.ts";
 import { unregister } from "./registration.ts";
 import { thisSystem } from "./system.ts";
-
-const remove = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 5 });
 
 /** Returns false if that must wait until the browser is closed. A flag that the user turned on stays on. */
 async function restoreFlag({ dataDir, flagBefore }: SetupEntry): Promise<boolean> {
@@ -54,8 +50,10 @@ export async function uninstall(home: Home, purge: boolean): Promise<string[]> {
   else await remove(recordFile(home));
 
   if (!purge) return [...lines, `Kept your tools in ${home.root}. \`xwebmcp uninstall --purge\` deletes them.`];
-  const { root, ...ours } = home;
-  await Promise.all([...Object.values(ours), launchedFolder(home)].map(remove));
-  await rmdir(root).catch(ignore);
-  return [...lines, `Deleted the tools, REPL memory, scratch files and launched profiles in ${root}.`];
+  const left = await purgeHome(home);
+  return [
+    ...lines,
+    `Deleted xwebmcp's tools, REPL memory, scratch files and launched profiles in ${home.root}.`,
+    ...left.map((path) => `Left ${path}, which holds something that xwebmcp may not have made.`),
+  ];
 }

@@ -8,9 +8,13 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Memory } from "../../host/machine/memory.ts";
+import { Scratch } from "../../host/machine/scratch.ts";
+import { claimSlot } from "../../host/setup/launch-slot.ts";
 import { FLAG_ON, readFlag } from "../../host/setup/local-state.ts";
 import { locate } from "../../host/setup/locate.ts";
 import { thisSystem } from "../../host/setup/system.ts";
@@ -19,6 +23,7 @@ import { copyOfBuild } from "../support/builds.ts";
 import { chromePath } from "../support/chromium.ts";
 import { counterRoutes, installCounter, post } from "../support/counter-site.ts";
 import { CLI, type Mcp, type Site, startSite, TestBrowser, until, Workspace } from "../support/harness.ts";
+import { constantTool, libraryWorkspace, writeFiles, writeGoHome } from "../support/tool-repository.ts";
 
 describe("one installation, from set-up to uninstall", () => {
   const workspace = new Workspace({ homeName: `it's $HOME 東京 ${"x".repeat(150)}` });
@@ -140,6 +145,45 @@ describe("set-up", () => {
     workspace.write("project/setup.json", "{");
     expect(await uninstall()).toMatchObject({ code: 1, stderr: expect.stringContaining("is damaged") });
     expect(existsSync(own)).toBe(true);
+  });
+
+  test("--purge spares a project's own files, whether or not a library was added beside them", async () => {
+    const { workspace, home, must } = libraryWorkspace();
+    const folders = ["app", "extension", "tools", "my-tools", "scratch", "run", "remote-dev", "launched/1"];
+    writeFiles(home.root, Object.fromEntries(folders.map((folder) => [`${folder}/main.js`, ""])));
+    writeFiles(home.root, { "kernel.json": '{"version":1}', "memory.json": "notes" });
+    const content = () => readdirSync(home.root, { recursive: true, encoding: "utf8" }).sort();
+    const before = content();
+    expect((await must("uninstall", "--purge")).stdout).toContain(`Left ${home.app},`);
+    expect(content()).toEqual(before);
+
+    await must("add", workspace.write("shop.example/find.js", constantTool("find")));
+    await must("uninstall", "--purge");
+    expect(content()).toEqual(before);
+  });
+
+  test("--purge leaves nothing of a home that no browser was set up for", async () => {
+    const { workspace, home, must } = libraryWorkspace();
+    writeGoHome(home, { "news.example/read.js": constantTool("read") });
+    await must("add", workspace.write("shop.example/find.js", constantTool("find")));
+    await must("allow", "shop.example", "pay.example");
+    const saved = { namespace: "shop.example", source: constantTool("list") };
+    const mcp = await workspace.mcp();
+    writeFileSync((await mcp.must("install_tool", saved)).file, "[ half");
+    await mcp.must("install_tool", saved);
+    await mcp.close();
+    await new Memory(home.memory).set("key", 1);
+    await new Scratch(home).write("png", Buffer.alloc(1));
+    await claimSlot(home);
+    expect((await must("uninstall", "--purge")).stdout).not.toContain("Left");
+    expect(existsSync(home.root)).toBe(false);
+  });
+
+  test("--purge also clears the default home of what is damaged, or was named by a tool", async () => {
+    const root = join(workspace.dir, "user", ".xwebmcp");
+    writeFiles(root, { "lock.json": "{", "scratch/shot.png": "" });
+    await workspace.cli(["uninstall", "--purge"], { env: { XWEBMCP_HOME: "" } });
+    expect(existsSync(root)).toBe(false);
   });
 
   test("with the browser running, does all but the flag, and says so", async () => {

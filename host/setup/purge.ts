@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { readdir, rm, rmdir } from "node:fs/promises";
+import { basename, join } from "node:path";
+import * as z from "zod";
+import { ignore } from "../../shared/api/errors.ts";
+import { readJsonIfValid } from "../files.ts";
+import { DEFAULT_HOME_NAME, type Home } from "../home.ts";
+import { readLock } from "../library/lock.ts";
+import { editablePath } from "../library/my-tools.ts";
+import { referencedFiles, storeFolder } from "../library/store.ts";
+import { removeWithEmptyFolders } from "../library/update.ts";
+import { launchedFolder } from "./launch-slot.ts";
+
+export const remove = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 5 });
+
+async function entriesNamed(folder: string, name: RegExp, recursive = false): Promise<string[]> {
+  const names = await readdir(folder, { recursive }).catch(() => []);
+  return names.filter((each) => name.test(each)).map((each) => join(folder, each));
+}
+
+async function versionedFile(path: string, key: string): Promise<string[]> {
+  const stored = await readJsonIfValid(path, z.looseObject({ version: z.int() }));
+  return stored && key in stored ? [path] : [];
+}
+
+/** What the lock names, and what has the name or content that only we give it. */
+async function recognise(home: Home): Promise<string[]> {
+  const lock = await readLock(home).catch(ignore);
+  const slots = await entriesNamed(launchedFolder(home), /^\d+$/);
+  const found = await Promise.all([
+    entriesNamed(storeFolder(home), /^[0-9a-f]{64}\./),
+    entriesNamed(home.myTools, /\.js\.[0-9a-f]{8}\.bak$/, true),
+    entriesNamed(home.scratch, /^\d{8}T\d{6}-[0-9a-f]{8}\b/),
+    entriesNamed(home.remoteDev, /^[0-9a-f]{16}-\d+\.json$/),
+    entriesNamed(home.run, /^[0-9a-f]{12}\.(json|sock)$/),
+    versionedFile(home.allowed, "allowed"),
+    versionedFile(home.memory, "values"),
+    versionedFile(home.kernel, "browsers"),
+    versionedFile(home.remoteTabs, "tabs"),
+    versionedFile(home.lock, "sources"),
+  ]);
+  return [
+    ...(lock ? referencedFiles(home, lock).keys() : []),
+    ...(lock?.installed.flatMap((tool) => editablePath(home, tool) ?? []) ?? []),
+    ...slots.filter((slot) => existsSync(join(slot, "owner"))),
+    ...found.flat(),
+  ];
+}
+
+/**
+ * Deletes our data, and returns the paths with a name of ours that it left. `XWEBMCP_HOME` may be any folder, such as
+ * a project with its own `app` and `tools`, so a name alone counts only in a home that is itself named after us.
+ */
+export async function purgeHome(home: Home): Promise<string[]> {
+  const { root, ...named } = home;
+  const places = [...Object.values(named), launchedFolder(home)];
+  for (const path of basename(root) === DEFAULT_HOME_NAME ? places : await recognise(home)) {
+    await remove(path);
+    await removeWithEmptyFolders(path, root);
+  }
+  for (const folder of [storeFolder(home), ...places, root]) await rmdir(folder).catch(ignore);
+  return places.filter((path) => existsSync(path));
+}
