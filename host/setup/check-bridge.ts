@@ -1,12 +1,9 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { messageOf } from "../../shared/api/errors.ts";
 import { VERSION } from "../../shared/api/product.ts";
 import type { BrowserStatus } from "../../shared/api/shapes.ts";
 import type { ConnectedProfile } from "../bridge/profiles.ts";
 import { broken, type Check, fine, warning } from "./check.ts";
 import type { Subject } from "./check-host.ts";
-import { loadedExtensions } from "./extension-state.ts";
 import { askExtension } from "./round-trip.ts";
 import { extensionsPage } from "./extensions-page.ts";
 
@@ -50,20 +47,4 @@ export async function checkProfile({ home, target, runSetup }: Subject, profile:
     const detail = `the native host${where} runs, but the extension failed: ${messageOf(error)}`;
     return failed(extension, broken("bridge", "extension_not_answering", detail, reload));
   }
-}
-
-/** With no connection to ask, only the browser's own files can tell. */
-export async function checkExtensionOnDisk({ home, target, runSetup }: Subject): Promise<Check> {
-  const page = extensionsPage(target);
-  if (!existsSync(join(home.extension, "manifest.json"))) {
-    return broken("extension", "extension_missing", `not in ${home.extension}`, runSetup);
-  }
-  const loaded = await loadedExtensions(target.dataDir);
-  const enabled = loaded.find((each) => each.enabled && existsSync(each.folder));
-  if (enabled) return fine("extension", `loaded from ${enabled.folder}`);
-  if (loaded.some((each) => !each.enabled)) {
-    return broken("extension", "extension_disabled", "turned off", `On ${page}, turn on Developer mode and xwebmcp.`);
-  }
-  const repair = `On ${page}, turn on Developer mode, click Load unpacked, and choose ${home.extension}`;
-  return broken("extension", "extension_not_loaded", "not loaded in any profile", repair);
 }
