@@ -9,6 +9,7 @@ import { broken, type Check, fine, warning } from "./check.ts";
 import { checkProfile } from "./check-bridge.ts";
 import { checkExtensionOnDisk } from "./check-extension.ts";
 import { checkHost, type Subject } from "./check-host.ts";
+import { profilesIn } from "./extension-state.ts";
 import { shellWord } from "./launchers.ts";
 import { FLAG_NAME, FLAG_ON, isBrowserRunning, readFlag } from "./local-state.ts";
 import { locate, type Target, type TargetOptions } from "./locate.ts";
@@ -77,7 +78,7 @@ async function checkLinks(subject: Subject, recordedNode: string | undefined, na
   const { home, target } = subject;
   const [running, connected, host] = await Promise.all([
     isBrowserRunning(target.dataDir),
-    connectedProfiles(home),
+    connectedProfiles(home).then((all) => (named ? profilesIn(target.dataDir, all) : all)),
     checkHost(subject, recordedNode),
   ]);
   const trips = await Promise.all(connected.map((profile) => checkProfile(subject, profile, connected.length > 1)));

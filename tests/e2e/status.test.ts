@@ -92,6 +92,25 @@ test("an extension that found no registration connects after set-up, with no cli
   expect(await problem()).toBe(null);
 });
 
+test("a browser that is asked about counts only its own connection, from the moment it has one", async () => {
+  const statusOf = async ({ userDataDir }: TestBrowser) =>
+    (await h.cli(["status", "--json", "--user-data-dir", userDataDir])).json();
+  const bare = new TestBrowser(h.workspace, { profile: "second", extension: false });
+  await bare.setup();
+  await bare.launch();
+  expect(await statusOf(bare)).toMatchObject({ ok: false, problem: { code: "extension_not_loaded" }, profiles: [] });
+  await bare.quit();
+
+  const loaded = await TestBrowser.start(h.workspace, { profile: "second" });
+  for (const browser of [loaded, h.browser]) {
+    const { id } = await browser.connected();
+    expect(await statusOf(browser)).toMatchObject({ ok: true, profiles: [{ profile: { id } }] });
+  }
+  await loaded.quit();
+  // Makes the first browser the latest that was set up again.
+  await h.browser.setup();
+});
+
 test("a closed browser is named", async () => {
   await h.browser.quit();
   const { code, stdout } = await h.cli(["status"]);
