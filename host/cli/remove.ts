@@ -1,22 +1,22 @@
 import type { Command } from "commander";
-import { messageOf } from "../../shared/api/errors.ts";
 import { count } from "../../shared/api/text.ts";
 import { currentHome } from "../home.ts";
 import { log, print } from "./output.ts";
 
 async function remove(target: string): Promise<void> {
-  const [{ removeFromLibrary }, { revokeAll }, { fullName }] = await Promise.all([
+  const [{ removeFromLibrary }, { fullName }] = await Promise.all([
     import("../library/remove.ts"),
-    import("../library/allowed.ts"),
     import("../library/lock.ts"),
   ]);
-  const home = currentHome();
-  const { tools, stillThere, emptied } = await removeFromLibrary(home, target);
+  const revoked: string[] = [];
+  const { tools, stillThere } = await removeFromLibrary(currentHome(), target, {
+    onRevoked: (lines) => revoked.push(...lines),
+    onWarning: (message) => log(`warning: ${message}`),
+  });
   for (const tool of tools) print(`- ${fullName(tool)}`);
   print(`Removed ${count(tools.length, "tool")}.`);
   for (const name of stillThere) print(`${name} is still in the library, in the version of its other layer.`);
-  const revoked = await revokeAll(home, emptied).catch((error: unknown) => log(`warning: ${messageOf(error)}`));
-  for (const { namespace, domain } of revoked ?? []) print(`${namespace} is no longer allowed on ${domain}.`);
+  for (const line of revoked) print(line);
 }
 
 export function register(program: Command): void {

@@ -7,7 +7,7 @@ import { type ReadOptions, readSourceContent, type SourceContent } from "./sourc
 import { sourceKey } from "./sources/spec.ts";
 import { UNREAD_TEXT } from "./sources/tree.ts";
 import { currentHash, type DescribedFile, pathOf, readIntact, storeFile } from "./store.ts";
-import { checkLockSizes, lockEntries, updateLock } from "./update.ts";
+import { checkLockSizes, lockEntries, type UpdateListeners, updateLock } from "./update.ts";
 
 /** One version of a tool. `text` is absent if its file was lost or damaged. */
 export interface Version {
@@ -39,6 +39,8 @@ export interface AddReport {
   mended: string[];
   /** For this source's namespaces, the further sites that the user allowed. */
   allowed: [namespace: string, sites: string[]][];
+  /** A line for each allowed site that went with a namespace's last tool. */
+  revoked: string[];
 }
 
 /** Separates the files that can be installed from those that cannot. */
@@ -122,7 +124,9 @@ export async function addSource(home: Home, text: string, options: ReadOptions):
   const namespaces = new Set(good.map(({ namespace }) => namespace));
   // A damaged file allows nothing, and `list` reports it.
   const allowed = [...(await readAllowed(home).catch(() => []))].filter(([namespace]) => namespaces.has(namespace));
-  return updateLock(home, (lock) => {
+  const revoked: string[] = [];
+  const listeners: UpdateListeners = { onRevoked: (lines) => revoked.push(...lines), onWarning: options.onWarning };
+  const change = (lock: Lock) => {
     options.signal?.throwIfAborted();
     const key = sourceKey(origin.url, origin.path);
     const previous = lock.sources.find((each) => sourceKey(urlOf(each), each.path) === key);
@@ -152,5 +156,6 @@ export async function addSource(home: Home, text: string, options: ReadOptions):
     }
     const mended = lock.installed.map(fullName).filter((name) => tools.has(name));
     return { source, previous, changes, skipped, restored, mended, allowed };
-  });
+  };
+  return { ...(await updateLock(home, change, listeners)), revoked };
 }

@@ -34,12 +34,13 @@ export function setAllowed(home: Home, namespace: string, domain: string, allow:
   });
 }
 
-/** For namespaces that have lost their last tool: the next source to claim one would otherwise inherit its sites. */
-export async function revokeAll(home: Home, namespaces: string[]): Promise<{ namespace: string; domain: string }[]> {
+/** Returns what to tell the user: a line for each site. */
+export async function revokeAll(home: Home, namespaces: string[]): Promise<string[]> {
+  if (namespaces.length === 0) return [];
   const allowed = await readAllowed(home);
   const revoked = namespaces.flatMap((namespace) =>
     (allowed.get(namespace) ?? []).map((domain) => ({ namespace, domain })),
   );
   for (const { namespace, domain } of revoked) await setAllowed(home, namespace, domain, false);
-  return revoked;
+  return revoked.map(({ namespace, domain }) => `${namespace} is no longer allowed on ${domain}.`);
 }

@@ -1,15 +1,14 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
-import { CodedError, ignore, messageOf } from "../../shared/api/errors.ts";
+import { CodedError, messageOf } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import type { Definition } from "../../shared/api/shapes.ts";
 import { namespaceSchema } from "../../shared/api/tool-files.ts";
 import { parseOrRefuse } from "../../shared/api/validate.ts";
 import { isMissing } from "../files.ts";
 import type { Home } from "../home.ts";
-import { revokeAll } from "./allowed.ts";
 import { describeFile, fileTooLarge, type RawFile } from "./describe.ts";
-import { allTools, dropTools, type LockedTool } from "./lock.ts";
+import { dropTools, type LockedTool } from "./lock.ts";
 import { adoptEdits, discardEditable, editablePath, replaceInstalled, saveEditable } from "./my-tools.ts";
 import { storeFile } from "./store.ts";
 import { lockEntries, updateLock } from "./update.ts";
@@ -109,8 +108,6 @@ export async function removeTool(
     }
     dropTools(lock, [tool]);
     afterCommit(() => discardEditable(home, lock, [tool]));
-    if (!allTools(lock).some((each) => each.namespace === tool.namespace))
-      afterCommit(() => revokeAll(home, [tool.namespace]).then(ignore));
     return { removed: tool.id ?? `${tool.namespace}/${tool.name}`, namespace: tool.namespace };
   });
 }

@@ -4,14 +4,12 @@ import type { Home } from "../home.ts";
 import { allTools, dropTools, fullName, type Lock, type LockedSource, type LockedTool, urlOf } from "./lock.ts";
 import { adoptEdits, discardEditable } from "./my-tools.ts";
 import { localPath, parseGitSpec, sourceKey } from "./sources/spec.ts";
-import { updateLock } from "./update.ts";
+import { type UpdateListeners, updateLock } from "./update.ts";
 
 export interface Removal {
   tools: LockedTool[];
   /** Names that another layer still has. */
   stillThere: string[];
-  /** Namespaces that are left without a tool. */
-  emptied: string[];
 }
 
 /** The source that `target` spells. A bare repository stands for all of its paths, unless it was added whole. */
@@ -44,17 +42,17 @@ function toolsNamed(lock: Lock, target: string): LockedTool[] {
 }
 
 /** Removes a source, a namespace from every layer, or a tool from the first layer that has it. */
-export function removeFromLibrary(home: Home, target: string): Promise<Removal> {
-  return updateLock(home, async (lock, afterCommit) => {
-    await adoptEdits(home, lock);
-    const tools = toolsNamed(lock, target);
-    dropTools(lock, tools);
-    afterCommit(() => discardEditable(home, lock, tools));
-    const left = new Set(allTools(lock).flatMap((tool) => [tool.namespace, fullName(tool)]));
-    return {
-      tools,
-      stillThere: tools.map(fullName).filter((name) => left.has(name)),
-      emptied: [...new Set(tools.map(({ namespace }) => namespace))].filter((namespace) => !left.has(namespace)),
-    };
-  });
+export function removeFromLibrary(home: Home, target: string, listeners: UpdateListeners): Promise<Removal> {
+  return updateLock(
+    home,
+    async (lock, afterCommit) => {
+      await adoptEdits(home, lock);
+      const tools = toolsNamed(lock, target);
+      dropTools(lock, tools);
+      afterCommit(() => discardEditable(home, lock, tools));
+      const left = new Set(allTools(lock).map(fullName));
+      return { tools, stillThere: tools.map(fullName).filter((name) => left.has(name)) };
+    },
+    listeners,
+  );
 }

@@ -94,7 +94,7 @@ function summary({ source, previous, changes, restored }: AddReport): string {
 
 /** What `add` prints. Whatever needs the user's attention comes last, below any long diff. */
 export function addReportLines(report: AddReport, withDiffs: boolean): string[] {
-  const { previous, changes, skipped, restored, mended, allowed } = report;
+  const { previous, changes, skipped, restored, mended, allowed, revoked } = report;
   // Tools of one file share their patch.
   const patches = new Set(previous && withDiffs ? changes.flatMap((change) => patchOf(change) ?? []) : []);
   const knownSites = new Set(previous?.tools.flatMap((tool) => sitesOf(tool.url_patterns)));
@@ -108,6 +108,7 @@ export function addReportLines(report: AddReport, withDiffs: boolean): string[] 
     ...(changes.length > 0 ? [""] : []),
     ...(widened.length > 0 ? ["This update widens the sites that tools may touch:", ...widened] : []),
     ...allowed.map(([namespace, sites]) => `Tools in ${namespace} may also touch ${sites.join(", ")}, as you allowed.`),
+    ...revoked,
     ...restored.map((name) => `Restored ${name}, whose stored file was missing or damaged.`),
     ...mended.map((name) => `Kept your mend of ${name}. \`xwebmcp remove ${name}\` switches to this source's version.`),
     summary(report) + (skipped.length > 0 ? ` Skipped ${count(skipped.length, "file")}.` : ""),

@@ -1,11 +1,12 @@
 import { rm, rmdir } from "node:fs/promises";
 import { dirname } from "node:path";
-import { CodedError, ignore } from "../../shared/api/errors.ts";
+import { CodedError, ignore, messageOf } from "../../shared/api/errors.ts";
 import { LIMITS } from "../../shared/api/limits.ts";
 import type { ToolEntry } from "../../shared/api/tool-files.ts";
 import { withFileLock } from "../file-lock.ts";
 import type { Home } from "../home.ts";
 import { writeStoredJson } from "../stored-json.ts";
+import { revokeAll } from "./allowed.ts";
 import { loadFiles, lockedDefinitions } from "./load.ts";
 import { allTools, groupByFile, type Lock, type LockedTool, readLock } from "./lock.ts";
 import { type DescribedFile, referencedFiles, startGrace, sweep } from "./store.ts";
@@ -56,6 +57,13 @@ export async function removeWithEmptyFolders(path: string, top: string): Promise
   }
 }
 
+const namespacesOf = (lock: Lock) => new Set(allTools(lock).map(({ namespace }) => namespace));
+
+export interface UpdateListeners {
+  onRevoked?: (lines: string[]) => void;
+  onWarning?: (message: string) => void;
+}
+
 /**
  * The only way that the library changes. `change` stores the files it needs and edits `lock`; nothing counts until the
  * lock is renamed into place, so a failure or a kill before that leaves the library as it was.
@@ -63,11 +71,12 @@ export async function removeWithEmptyFolders(path: string, top: string): Promise
 export function updateLock<T>(
   home: Home,
   change: (lock: Lock, afterCommit: (cleanUp: () => Promise<void>) => void) => T | Promise<T>,
+  { onRevoked, onWarning }: UpdateListeners = {},
 ): Promise<T> {
   return withFileLock(home.lock, async (assertHeld) => {
     const lock = await readLock(home);
     await expandGoEntries(home, lock);
-    const before = { text: JSON.stringify(lock), files: referencedFiles(home, lock) };
+    const before = { text: JSON.stringify(lock), files: referencedFiles(home, lock), namespaces: namespacesOf(lock) };
     const cleanUps: (() => Promise<void>)[] = [];
     const result = await change(lock, (cleanUp) => cleanUps.push(cleanUp));
     if (JSON.stringify(lock) !== before.text) {
@@ -77,6 +86,10 @@ export function updateLock<T>(
       assertHeld();
       await writeStoredJson(home.lock, lock);
     }
+    // The next source to claim an emptied namespace must not inherit its sites.
+    const left = namespacesOf(lock);
+    const emptied = [...before.namespaces].filter((namespace) => !left.has(namespace));
+    await revokeAll(home, emptied).then(onRevoked, (error: unknown) => onWarning?.(messageOf(error)));
     // The change is made. What cannot be tidied must not make it look failed.
     for (const cleanUp of [...cleanUps, async () => sweep(home, lock)]) await cleanUp().catch(ignore);
     return result;

@@ -71,6 +71,17 @@ test("a mend outlasts an update of its source, and removing it brings the origin
   expect(existsSync(path)).toBe(true);
 });
 
+test("a namespace's allowed sites go with its last tool", async () => {
+  const { save, remove, must, feed } = await withServer();
+  const allowed = async () => (await feed.readLibrary({})).allowed;
+  await save(pair("v1"));
+  await must("allow", "shop.example", "pay.example");
+  await remove("left");
+  expect(await allowed()).toEqual({ "shop.example": ["pay.example"] });
+  await remove("right");
+  expect(await allowed()).toEqual({});
+});
+
 test("bad input is refused with its code, and the installed version stays", async () => {
   const { mcp, save, workspace, tools, home } = await withServer();
   await save(constantTool("find"));

@@ -54,6 +54,18 @@ describe("an update", () => {
     expect(back.stdout).not.toMatch(/@@|widens|WIDENED/);
   });
 
+  test("that empties a namespace revokes its allowed sites, and no other's", async () => {
+    const { repository, must, feed } = libraryWorkspace();
+    const news = "domains/news.example/read.js";
+    const repo = repository("acme/tools", { ...version("v1", "find", "gone"), [news]: constantTool("read") });
+    await must("add", "acme/tools");
+    for (const namespace of ["shop.example", "news.example", "only-in-dev"])
+      await must("allow", namespace, "pay.example");
+    repo.commit({ [news]: null, [at("gone")]: null });
+    expect((await must("add", "acme/tools")).stdout).toContain("news.example is no longer allowed on pay.example.");
+    expect(Object.keys((await feed.readLibrary({})).allowed)).toEqual(["shop.example", "only-in-dev"]);
+  });
+
   test("skips a broken file, and keeps the version that worked", async () => {
     const { repository, must, tools } = libraryWorkspace();
     const repo = repository("acme/tools", version("v1", "find", "list"));
@@ -208,7 +220,9 @@ test("allow records a site until it is revoked or its namespace is removed", asy
   expect((await must("add", "acme/tools")).stdout).toContain("Tools in shop.example may also touch example.co.uk");
 
   expect((await cli(["remove", "shop.example/nope"])).stderr).toContain("has no source, namespace or tool called");
-  expect((await must("remove", "shop.example")).stdout).toContain("Removed 2 tools.");
+  expect((await must("remove", "shop.example")).stdout).toContain(
+    "Removed 2 tools.\nshop.example is no longer allowed on example.co.uk.",
+  );
   expect(await allowed()).toEqual({});
 
   writeFiles(home.root, { "allowed.json": '{"version":2}' });
