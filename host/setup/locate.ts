@@ -86,14 +86,28 @@ function refuseConfined(browsers: BrowserName[], system: System): void {
   }
 }
 
+/** A channel's program may be a plain `chrome`, in a folder that has the channel's name. */
+const INSTALLATION_NAMES: [BrowserName, RegExp][] = [
+  ["beta", /^(google.)?chrome.beta$/],
+  ["dev", /^(google.)?chrome.(dev|unstable)$/],
+  ["canary", /^(google.)?chrome.(canary|sxs)$/],
+  ["chromium", /^chromium$/],
+];
+
+function browserNamedBy(program: string): BrowserName | undefined {
+  const parts = program.toLowerCase().split(/[\\/]/);
+  const [name = "", folder = ""] = parts.filter((part) => part !== "application").reverse();
+  const brand = (["chromium", "edge", "brave"] as const).find((each) => name.includes(each));
+  return brand ?? INSTALLATION_NAMES.find(([, pattern]) => pattern.test(name) || pattern.test(folder))?.[0];
+}
+
 /** The browser to start for a profile of our own: `CHROME_PATH`, else the first one installed. */
 export function findBrowser(system: System): { browser: BrowserName; program: string } | null {
   const chosen = system.env.CHROME_PATH;
   if (chosen) {
-    if (system.realPath(chosen) === null) throw new Error(`CHROME_PATH is ${chosen}, which does not exist.`);
-    const name = pathsOf(system.platform).basename(chosen).toLowerCase();
-    const browser = (["chromium", "edge", "brave"] as const).find((each) => name.includes(each));
-    return { browser: browser ?? "chrome", program: chosen };
+    const real = system.realPath(chosen);
+    if (real === null) throw new Error(`CHROME_PATH is ${chosen}, which does not exist.`);
+    return { browser: browserNamedBy(chosen) ?? browserNamedBy(real) ?? "chrome", program: chosen };
   }
   for (const browser of BROWSER_NAMES) {
     const program = findProgram(browser, system);

@@ -24,6 +24,6 @@ export function thisSystem(): System {
   };
 }
 
-export function pathsOf(platform: Platform): Record<"join" | "resolve" | "basename", (...parts: string[]) => string> {
+export function pathsOf(platform: Platform): Record<"join" | "resolve", (...parts: string[]) => string> {
   return platform === "win32" ? win32 : posix;
 }

@@ -76,6 +76,24 @@ describe("finding a browser", () => {
     expect(locate({}, system(platform, { [program]: true }, env))).toMatchObject({ browser, program });
   });
 
+  test.each([
+    ["linux", "/usr/bin/google-chrome-beta", "beta"],
+    ["linux", "/opt/google/chrome-unstable/chrome", "dev"],
+    ["linux", "/home/dev/beta/chrome", "chrome"],
+    ["darwin", "/Applications/Google Chrome Dev.app/Contents/MacOS/Google Chrome Dev", "dev"],
+    ["darwin", "/Applications/Google Chrome Canary.app/Contents/MacOS/Google Chrome Canary", "canary"],
+    ["win32", "C:\\P\\Google\\Chrome\\Application\\chrome.exe", "chrome"],
+    ["win32", "C:\\P\\Google\\Chrome Beta\\Application\\chrome.exe", "beta"],
+    ["win32", "C:\\L\\Google\\Chrome SxS\\Application\\chrome.exe", "canary"],
+    ["win32", "C:\\L\\Chromium\\Application\\chrome.exe", "chromium"],
+  ])("on %s, a CHROME_PATH of %s, or a link to it, is %s", (platform, program, browser) => {
+    const { dataDir } = locate({ browser }, system(platform));
+    for (const CHROME_PATH of [program, "/bin/browser"]) {
+      const target = locate({}, system(platform, { [CHROME_PATH]: program }, { CHROME_PATH }));
+      expect(target).toMatchObject({ browser, dataDir, program: CHROME_PATH });
+    }
+  });
+
   test("none, or a wrong CHROME_PATH, says what to do", () => {
     expect(() => locate({}, system("darwin"))).toThrow(/Install one, or set CHROME_PATH/);
     expect(() => locate({}, system("linux", {}, { CHROME_PATH: "/gone" }))).toThrow(/\/gone, which does not exist/);
