@@ -71,3 +71,18 @@ test("a quick failure lowers correctness and does not lower the costs", () => {
   expect(text).toContain("| time | 2.0 s | 8.0 s | ×0.25 |");
   expect(text).toContain("| a | 1 of 2 | 2 of 2 |");
 });
+
+test.each([
+  ["×∞", [2, 2, 0], [0, 0, 2]],
+  ["×0.00", [0, 0, 2], [2, 2, 0]],
+  ["×1.00", [0, 0, 1], [0, 0, 2]],
+])("a pair in which an arm made no call counts toward the ratio %s", (ratio, withTools, without) => {
+  const run = (calls) => ({ correct: true, ms: 1000, calls, bytes: 1000, problem: null });
+  const pairs = withTools.map((calls, index) => ({
+    task: "a",
+    first: "with",
+    with: run(calls),
+    without: run(without[index]),
+  }));
+  expect(/^\| tool calls .* (\S+) \|$/m.exec(report(pairs))?.[1]).toBe(ratio);
+});

@@ -15,7 +15,10 @@ const COSTS: [label: string, key: "ms" | "calls" | "bytes", format: Format][] = 
 
 const percent: Format = (value) => `${Math.round(value * 100)}%`;
 const points: Format = (value) => `${value > 0 ? "+" : ""}${Math.round(value * 100)}`;
-const times: Format = (value) => `×${value.toFixed(2)}`;
+const times: Format = (value) => `×${value === Infinity ? "∞" : value.toFixed(2)}`;
+
+/** Every pair has one, so that none drops out of the median: 0 against 0 is a tie, and more against 0 is infinite. */
+const ratio = (cost: number, baseline: number) => (cost === baseline ? 1 : cost / baseline);
 
 function shown({ value, interval }: Estimate, format: Format): string {
   if (Number.isNaN(value)) return "n/a";
@@ -34,7 +37,7 @@ export function report(pairs: Pair[]): string {
   const costs = COSTS.map(([label, key, format]) => [
     label,
     ...ARMS.map((arm) => shown(median(solved.map((pair) => pair[arm][key])), format)),
-    shown(median(solved.map((pair) => pair.with[key] / pair.without[key]).filter(Number.isFinite)), times),
+    shown(median(solved.map((pair) => ratio(pair.with[key], pair.without[key]))), times),
   ]);
   const byTask = [...new Set(pairs.map(({ task }) => task))].map((task) => {
     const own = pairs.filter((pair) => pair.task === task);
