@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { constantTool } from "../support/tool-repository.ts";
 import { startScriptedBench } from "./scripted/bench.ts";
 import { startWikiHarness, WIKI_TOOLS } from "./wiki-harness.ts";
 
@@ -53,4 +54,15 @@ test("tools that both arms would have are refused", async () => {
   await (await h.mcp()).must("install_tool", { path: join(WIKI_TOOLS, "search.js") });
   const result = await bench();
   expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("both arms would have it") });
+});
+
+test("a site that is not granted is refused, also when another tool was already waiting for it", async () => {
+  const [needed, unrelated] = ["https://shop.localhost/*", "https://news.localhost/*"];
+  const source = constantTool("waiting", { patterns: [needed, unrelated] });
+  await (await h.mcp()).must("install_tool", { namespace: "other", source });
+  const result = await bench(
+    "--tools",
+    h.workspace.write("shop/find.js", constantTool("find", { patterns: [needed] })),
+  );
+  expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(`popup first: ${needed}\n`) });
 });

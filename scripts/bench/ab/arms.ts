@@ -2,7 +2,8 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import type { DefinitionListing, Tab } from "../../../shared/api/shapes.ts";
+import type { Definition, DefinitionListing, Tab } from "../../../shared/api/shapes.ts";
+import { originsOf, parsePattern } from "../../../shared/tools/patterns.ts";
 
 export const ARMS = ["with", "without"] as const;
 export type Arm = (typeof ARMS)[number];
@@ -36,15 +37,11 @@ async function call<T>(client: Client, name: string, input = {}): Promise<T> {
   return JSON.parse(text) as T;
 }
 
-async function customTools(client: Client) {
-  const {
-    tools,
-    more = {},
-    pending_origins,
-  } = await call<DefinitionListing>(client, "list_custom_tools", { brief: true });
-  const unlisted = Object.entries(more).flatMap(([namespace, names]) => names.map((name) => `${namespace}/${name}`));
-  return { names: [...tools.map(({ namespace, tool }) => `${namespace}/${tool.name}`), ...unlisted], pending_origins };
+function customTools(client: Client): Promise<DefinitionListing> {
+  return call(client, "list_custom_tools", { brief: true, limit: Number.MAX_SAFE_INTEGER });
 }
+
+const nameOf = ({ namespace, tool }: Definition) => `${namespace}/${tool.name}`;
 
 async function tabIds(client: Client): Promise<number[]> {
   return (await call<{ tabs: Tab[] }>(client, "list_tabs")).tabs.map(({ tab_id }) => tab_id);
@@ -70,27 +67,27 @@ export async function prepareArms(toolsPath: string, extraArgs: string[]): Promi
   }));
   const after = await withServer([...plain, ...dev], customTools);
 
-  const toolsUnderTest = after.names.filter((name) => !before.custom.names.includes(name));
-  if (toolsUnderTest.length === 0) {
+  const known = new Set(before.custom.tools.map(nameOf));
+  const added = after.tools.filter((tool) => !known.has(nameOf(tool)));
+  if (added.length === 0) {
     throw new Error(
       `${toolsPath} adds no tool. Check it with \`xwebmcp validate\`; if its tools are installed, remove them first.`,
     );
   }
-  const namespaceOf = (name: string) => name.split("/")[0];
-  const installed = before.custom.names.find((name) =>
-    toolsUnderTest.some((each) => namespaceOf(each) === namespaceOf(name)),
-  );
-  if (installed)
+  const installed = before.custom.tools.find(({ namespace }) => added.some((tool) => tool.namespace === namespace));
+  if (installed) {
     throw new Error(
-      `${installed} is installed, so both arms would have it. Run \`xwebmcp remove ${namespaceOf(installed)}\`.`,
+      `${nameOf(installed)} is installed, so both arms would have it. Run \`xwebmcp remove ${installed.namespace}\`.`,
     );
-  const ungranted = after.pending_origins.filter((origin) => !before.custom.pending_origins.includes(origin));
+  }
+  const needed = added.flatMap(({ match }) => match.url_patterns.map(parsePattern).flatMap(originsOf));
+  const ungranted = after.pending_origins.filter((origin) => needed.includes(origin));
   if (ungranted.length > 0) throw new Error(`Grant these sites in the popup first: ${ungranted.join(", ")}`);
 
   const without = [...plain, "--tools", before.offered.join(",")];
   return {
     serverArgs: { with: [...without, ...dev], without },
-    toolsUnderTest,
+    toolsUnderTest: added.map(nameOf),
     closeLeftTabs: () =>
       withServer(plain, async (client) => {
         for (const id of await tabIds(client))
