@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { PROMPTS } from "../host/mcp/prompts.ts";
 import type { Effect, ToolRecord } from "../host/mcp/record.ts";
 import { TOOLS } from "../host/mcp/tools.ts";
+import { ERROR_CODES } from "../shared/api/errors.ts";
 import { type HelperEntry, HELPERS, REPL_API } from "../shared/helpers/table.ts";
+import { ERROR_GUIDE } from "./error-codes.ts";
 import { table } from "./markdown.ts";
 
 // `npm run docs` rewrites the marked part of each page below. A test fails while one is stale.
@@ -37,9 +39,15 @@ function mcpReference(): string {
     args.map((argument) => `\`${argument.name}${argument.required ? "" : "?"}\``).join(", "),
     description,
   ]);
-  return ["## Tools", ...TOOLS.map(toolSection), "## Prompts", table(["prompt", "arguments", "does"], prompts)].join(
-    "\n\n",
-  );
+  const errors = ERROR_CODES.map((code) => [`\`${code}\``, ...ERROR_GUIDE[code]]);
+  return [
+    "## Tools",
+    ...TOOLS.map(toolSection),
+    "## Prompts",
+    table(["prompt", "arguments", "does"], prompts),
+    "## Error codes",
+    table(["code", "meaning", "what to do"], errors),
+  ].join("\n\n");
 }
 
 function helperTable(entries: HelperEntry[]): string {
