@@ -3,7 +3,7 @@ import { count } from "../../shared/api/text.ts";
 import { STARTING_SITE, siteOfPattern } from "../../shared/tools/domains.ts";
 import { parsePattern } from "../../shared/tools/patterns.ts";
 import type { AddReport, Change } from "./add.ts";
-import type { LockedSource, LockedTool } from "./lock.ts";
+import { type LockedSource, type LockedTool, urlOf } from "./lock.ts";
 
 const DIFF_MS = 2000;
 
@@ -83,6 +83,13 @@ function patchOf({ before, after }: Change): string | null {
   return showHidden(patch.replace(/^(Index: .*\n)?=+\n/, "").replace(/^((?:---|\+\+\+) .*)\t$/gm, "$1")).trimEnd();
 }
 
+/** A URL takes `#` before a ref, on GitHub too. Only there can a source have a path. */
+function wayBack({ source, previous, changes }: AddReport): string[] {
+  if (!previous?.commit || previous.commit === source.commit || changes.length === 0) return [];
+  const path = previous.path?.split("/").map(encodeURIComponent) ?? [];
+  return [`To go back: xwebmcp add ${[urlOf(previous), ...path].join("/")}#${previous.commit}`];
+}
+
 function summary({ source, previous, changes, restored }: AddReport): string {
   const held = `${describeSource(source)}, ${count(source.tools.length, "tool")}`;
   if (!previous) return `Added ${held}.`;
@@ -111,6 +118,7 @@ export function addReportLines(report: AddReport, withDiffs: boolean): string[] 
     ...revoked,
     ...restored.map((name) => `Restored ${name}, whose stored file was missing or damaged.`),
     ...mended.map((name) => `Kept your mend of ${name}. \`xwebmcp remove ${name}\` switches to this source's version.`),
+    ...wayBack(report),
     summary(report) + (skipped.length > 0 ? ` Skipped ${count(skipped.length, "file")}.` : ""),
   ];
 }

@@ -54,6 +54,21 @@ describe("an update", () => {
     expect(back.stdout).not.toMatch(/@@|widens|WIDENED/);
   });
 
+  test.each(["acme/tools/domains/shop.example", "git@github.com:acme/tools.git#main", "a file URL"])(
+    "of %s prints the command that goes back",
+    async (form) => {
+      const { repository, must, tools } = libraryWorkspace();
+      const repo = repository("acme/tools", version("v1", "find"));
+      const spec = form === "a file URL" ? repo.url : form;
+      expect((await must("add", spec)).stdout).not.toContain("To go back");
+      repo.commit(version("v2", "find"));
+      const [, earlier] = /^To go back: xwebmcp add (\S+)$/m.exec((await must("add", spec)).stdout) ?? [];
+      expect(earlier).toContain(repo.first);
+      await must("add", earlier);
+      expect(await tools()).toEqual(returning("v1", "find"));
+    },
+  );
+
   test("that empties a namespace revokes its allowed sites, and no other's", async () => {
     const { repository, must, feed } = libraryWorkspace();
     const news = "domains/news.example/read.js";
