@@ -7,7 +7,7 @@ import { nullIfMissing, writePrivateFile } from "../files.ts";
 import { sha256Of } from "../hash.ts";
 import type { Home } from "../home.ts";
 import { describeFile } from "./describe.ts";
-import { type FileGroup, fullName, groupByFile, type Lock, type LockedTool, readLock } from "./lock.ts";
+import { allTools, type FileGroup, fullName, groupByFile, type Lock, type LockedTool, readLock } from "./lock.ts";
 import { currentHash, type DescribedFile, readMetadata, storeFile } from "./store.ts";
 import { checkLockSizes, lockEntries, removeWithEmptyFolders, updateLock } from "./update.ts";
 
@@ -97,8 +97,14 @@ async function adoptEdit(home: Home, lock: Lock, { group, path }: Edited, bytes:
   lock.installed = next.installed;
 }
 
-/** By path and hash, so that a broken edit is evaluated once and not on every read. */
+/** So that a broken edit is evaluated once and not on every read. */
 const refusedEdits = new Map<string, string>();
+
+/** Covers the rest of the namespace too: an edit that was too large may fit once another file has gone. */
+function editKey(lock: Lock, { group, path }: Edited, bytes: Buffer): string {
+  const neighbours = allTools(lock).filter(({ namespace }) => namespace === group[0].namespace);
+  return path + sha256Of(bytes) + sha256Of(neighbours.map(({ sha256 }) => sha256).join());
+}
 
 /** Installs the user's edits. For one that is broken, the last good version stays and a warning says why. */
 export async function adoptEdits(home: Home, lock: Lock): Promise<Warning[]> {
@@ -106,7 +112,7 @@ export async function adoptEdits(home: Home, lock: Lock): Promise<Warning[]> {
   for (const edited of editedFiles(home, lock)) {
     const bytes = await readFile(edited.path).catch(nullIfMissing);
     if (!bytes) continue;
-    const key = edited.path + sha256Of(bytes);
+    const key = editKey(lock, edited, bytes);
     if (!refusedEdits.has(key)) {
       await adoptEdit(home, lock, edited, bytes).catch((error) => refusedEdits.set(key, messageOf(error)));
     }

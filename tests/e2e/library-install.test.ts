@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { sha256Of } from "../../host/hash.ts";
+import { readLock } from "../../host/library/lock.ts";
 import { constantTool, definition, libraryWorkspace } from "../support/tool-repository.ts";
 import { until } from "../support/until.ts";
 
@@ -105,6 +107,20 @@ test("bad input is refused with its code, and the installed version stays", asyn
   expect((await mcp.call("remove_tool", { namespace, name: "nope" })).code).toBe("tool_not_found");
   expect(await tools()).toEqual({ "shop.example/find": "v1", "shop.example/first": "v1" });
   expect(readdirSync(home.myTools, { recursive: true })).toEqual([namespace, join(namespace, "find.js")]);
+});
+
+test("an edit that was too large is installed once there is room", async () => {
+  const { mcp, save, must, workspace, home } = await withServer();
+  const large = (name: string, returns: string) => `${constantTool(name, { returns })}//${"x".repeat(4_100_000)}`;
+  const { file } = await save(constantTool("find"));
+  await mcp.must("install_tool", { path: workspace.write("shop.example/bulk.js", large("bulk", "v1")) });
+  writeFileSync(file, large("find", "edited"));
+  // The server looks at edits whenever it changes the library, and it remembers a refusal.
+  await save(constantTool("other"));
+  expect((await must("list")).stderr).toContain("more than 8 MB");
+  await mcp.must("remove_tool", { namespace: "shop.example", name: "bulk" });
+  await mcp.must("remove_tool", { namespace: "shop.example", name: "other" });
+  expect((await readLock(home)).installed).toMatchObject([{ name: "find", sha256: sha256Of(large("find", "edited")) }]);
 });
 
 test("dev holds a namespace to the same size, and refuses a path that is not there", async () => {
