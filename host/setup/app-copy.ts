@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { chmod, mkdir, readdir, readFile, realpath, rm } from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { VERSION } from "../../shared/api/product.ts";
 import { readJsonIfValid } from "../files.ts";
-import { FILE_MODE, FOLDER_MODE, type Home } from "../home.ts";
+import { DEFAULT_HOME_NAME, FILE_MODE, FOLDER_MODE, type Home } from "../home.ts";
 import { launcherFiles } from "./launchers.ts";
 import type { Platform } from "./system.ts";
 
@@ -102,6 +102,17 @@ export function stableNode(): Promise<string> {
 export async function writeLaunchers(platform: Platform, folder: string, bundle: string, home: Home): Promise<void> {
   const files = launcherFiles({ platform, folder, bundle, home: home.root, node: await stableNode() });
   for (const [path, text] of Object.entries(files)) await put(path, Buffer.from(text), RUN_MODE);
+}
+
+/** `XWEBMCP_HOME` may be a project with its own `app` or `extension`, which a copy would overwrite and prune. */
+export async function refuseForeignFolders(home: Home): Promise<void> {
+  if (basename(home.root) === DEFAULT_HOME_NAME || existsSync(join(home.app, "native-host.js"))) return;
+  for (const folder of [home.app, home.extension]) {
+    if ((await filesUnder(folder)).length === 0) continue;
+    throw new Error(
+      `${folder} holds files that set-up did not write. Move them, or set XWEBMCP_HOME to another folder.`,
+    );
+  }
 }
 
 /** Copies the build into the home, where no package cache or checkout can take it away. Returns whether it changed. */

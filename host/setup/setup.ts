@@ -3,7 +3,7 @@ import { chmod, mkdir } from "node:fs/promises";
 import { messageOf } from "../../shared/api/errors.ts";
 import { withFileLock } from "../file-lock.ts";
 import { FOLDER_MODE, type Home } from "../home.ts";
-import { type Build, copyBuild, stableNode } from "./app-copy.ts";
+import { type Build, copyBuild, refuseForeignFolders, stableNode } from "./app-copy.ts";
 import { launcherPaths } from "./launchers.ts";
 import { FLAG_ON, isBrowserRunning, localStateFile, readFlag, writeFlag } from "./local-state.ts";
 import type { Target } from "./locate.ts";
@@ -33,9 +33,10 @@ export async function turnFlagOn(dataDir: string): Promise<FlagOutcome> {
 /** Everything that set-up writes. `changed`: the extension or the host is not the one that was there before. */
 export async function install(build: Build, home: Home, target: Target, platform: Platform) {
   await mkdir(home.root, { recursive: true, mode: FOLDER_MODE });
-  await chmod(home.root, FOLDER_MODE);
   return withFileLock(recordFile(home), async () => {
     const known = (await readRecord(home))?.browsers ?? [];
+    if (known.length === 0) await refuseForeignFolders(home);
+    await chmod(home.root, FOLDER_MODE);
     const changed = await copyBuild(build, home, platform);
     await register(target, launcherPaths(platform, home.app).nativeHost);
     const flag = await turnFlagOn(target.dataDir);

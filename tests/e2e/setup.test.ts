@@ -147,6 +147,14 @@ describe("set-up", () => {
     expect(existsSync(own)).toBe(true);
   });
 
+  test.each(["app", "extension"])("set-up refuses a home with a project's own %s folder", async (folder) => {
+    const own = workspace.write(`${folder}-project/${folder}/main.js`, "");
+    const env = { XWEBMCP_HOME: join(own, "..", "..") };
+    const args = ["setup", "chrome", "--no-open", "--user-data-dir", join(workspace.dir, "unused")];
+    expect(await workspace.cli(args, { env })).toMatchObject({ code: 1, stderr: expect.stringContaining("Move them") });
+    expect(readdirSync(env.XWEBMCP_HOME, { recursive: true })).toEqual([folder, join(folder, "main.js")]);
+  });
+
   test("--purge spares a project's own files, whether or not a library was added beside them", async () => {
     const { workspace, home, must } = libraryWorkspace();
     const folders = ["app", "extension", "tools", "my-tools", "scratch", "run", "remote-dev", "launched/1"];
