@@ -292,6 +292,22 @@ test("cdp sends raw commands, and fails in Chrome's words or with a refusal's co
   ]);
 });
 
+test("ensureRealTab after closeTab moves to a web page, and opens no tab", async () => {
+  const seen = await on(
+    "<title>First</title>",
+    async (second) => {
+      const before = await listTabs();
+      await newTab(second);
+      await closeTab();
+      const real = await ensureRealTab();
+      return { before, after: await listTabs(), real, current: await currentTab() };
+    },
+    serve("<title>Second</title>"),
+  );
+  expect(seen.after).toEqual(seen.before);
+  expect([seen.real.title, seen.current.title]).toEqual(["First", "First"]);
+});
+
 test("tabs are opened, listed, switched and closed", async () => {
   const seen = await on(
     "<title>First</title>",

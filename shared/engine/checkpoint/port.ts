@@ -39,6 +39,7 @@ export function portHandlers(callerOf: (call: number) => Caller): HandlersOf<typ
     waitForNetworkIdle: acting((caller, { idleMs, timeoutMs }) => waitForNetworkIdle(caller, idleMs, timeoutMs)),
     waitForDownload: acting((caller, { timeoutMs }) => waitForDownload(caller, timeoutMs)),
     listTabs: acting((caller) => tabInfos(caller)),
+    attachedTab: acting((caller) => caller.attached?.tabId ?? null),
     session: acting((caller, { target, attach }) => sessionFor(caller, target, attach)),
     newTab: acting((caller, { url }) => newTab(caller, url, true)),
     closeTab: acting(async (caller, { target }) =>
