@@ -118,6 +118,19 @@ describe("state", () => {
     expect(await written("repl.write(kept)")).toEqual(["1"]);
   });
 
+  test("a helper left over from a failed cell sends no input during the next", async () => {
+    await onPage(mcp, h.site.url("/article"), () => {});
+    const failed = await cell(
+      `var left = click("#later", { timeoutSec: 50 }); await Promise.all([left, js("throw 1")])`,
+    );
+    expect(failed.success).toBe(false);
+    const seen = await inCell(mcp, async () => {
+      await js(`document.body.innerHTML = '<button id="later" onclick="this.textContent = 1">Untouched</button>'`);
+      return [await failure(left), await pageText()];
+    });
+    expect(seen).toEqual([expect.stringContaining("The cell that started this helper has ended"), "Untouched"]);
+  });
+
   test("named REPLs are apart, a reset empties one, and memory outlasts both and the server", async () => {
     await written("const mine = 1; await repl.memory.set('order', { id: 7 })", { session_id: "one" });
     expect(await written("repl.write(typeof mine)", { session_id: "two" })).toEqual(["undefined"]);
