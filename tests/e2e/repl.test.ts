@@ -274,6 +274,49 @@ describe("from program to tool", () => {
     expect(await mcp.call("invoke_tool", { tool: "draft/count" })).toMatchObject({ code: "tool_not_found" });
   });
 
+  describe("a cell's own cdp tool", () => {
+    const withTool = (body: string, code: string) =>
+      cell(
+        `await gotoUrl("${h.site.url("/")}"); await waitForLoad();
+        var started = Promise.withResolvers(), finish = Promise.withResolvers();
+        const tools = ${cdpTool("own", h.site.pattern(), body)}
+        await webmcp.addCustomTools({ namespace: "overlap", tools, forceOverwriteNamespace: true });
+        ${code}`,
+        { session_id: "overlap", timeout_sec: 30, screenshot_on_error: false },
+      );
+
+    test("does not take the output of a cell that goes on, nor leave it hanging", async () => {
+      const reply = await withTool(
+        "started.resolve(); await finish.promise",
+        `const call = webmcp.invokeTool("overlap/own");
+        await started.promise;
+        repl.write("a");
+        finish.resolve();
+        await waitMs(100_000).catch(() => repl.write("b"));
+        await waitMs(0)`,
+      );
+      expect(reply).toMatchObject({ success: false, error: expect.stringContaining("Await webmcp.invokeTool") });
+      expect([textsOf(reply), reply.repl_terminated]).toEqual([["a", "b"], undefined]);
+      expect((await cell("await js('1')", { session_id: "overlap" })).repl_id).toBe(reply.repl_id);
+    });
+
+    test("leaves code behind that sends nothing, however it retries", async () => {
+      const reply = await withTool(
+        `waitForEvent("Page.never");
+        const pauses = [() => {}, () => new Promise((done) => setTimeout(done)), () => repl.memory.keys()];
+        for (const pause of pauses) (async () => {
+          await waitMs(100_000).catch(() => {});
+          await pause();
+          for (;;) try { return await js("document.title = 'Touched'"); } catch {}
+        })().catch(() => {});`,
+        `repl.write((await webmcp.invokeTool("overlap/own")).status);
+        await repl.memory.keys();
+        repl.write(await js("document.title"))`,
+      );
+      expect(textsOf(reply)).toEqual(["completed", "Blog"]);
+    });
+  });
+
   test("a definition is tried in a cell, installed, and called by name after Chrome has restarted", async () => {
     const body = `await gotoUrl("${h.site.url("/article")}?n=" + input.n); await waitForLoad(); return { heading: await pageText("h1") };`;
     const source = cdpTool("read_article", h.site.pattern(), body);
