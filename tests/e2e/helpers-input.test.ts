@@ -266,6 +266,27 @@ test("selectOption waits for its options, and chooses several", async () => {
   expect(seen).toEqual([["b", "c"], [2]]);
 });
 
+test("a dialog that a change opens is no failure of selectOption or fillInput, but one that was open is", async () => {
+  const html = `<p onchange="alert(event.target.value)"><select><option>a<option value="b">Bee</select><input type="date">`;
+  const seen = await on(html, async () => {
+    const answer = async () => {
+      const { dialog } = await pageInfo();
+      await handleDialog({ accept: true });
+      return dialog.message;
+    };
+    return [
+      await selectOption("select", "Bee"),
+      await failure(fillInput("input", "2020-02-02")),
+      await answer(),
+      await failure(fillInput("input", "2030-01-31")),
+      await failure(selectOption("select", "a")),
+      await answer(),
+    ];
+  });
+  const refused = expect.stringContaining("dialog_open");
+  expect(seen).toEqual([["b"], refused, "b", "did not fail", refused, "2030-01-31"]);
+});
+
 test("pressKey knows names and modifiers, and typeText sends no keys", async () => {
   const html = `<input id="field" onkeydown="log.push([event.key, event.code, event.keyCode, event.ctrlKey].join())">`;
   const [value, log] = await on(html, async () => {
