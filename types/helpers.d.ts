@@ -30,7 +30,7 @@ declare function selectOption(target: xwebmcp.Target, valueOrLabel: string | str
 /** Inserts text where the focus is, with no key events. */
 declare function typeText(text: string): Promise<void>;
 
-/** Presses one character, or a named key of the US layout such as `Enter`, `Esc` or `ArrowDown`. Modifiers are `["Control"]`, `{ctrl: true}` or bits (Alt 1, Control 2, Meta 4, Shift 8). With Shift, `2` types `@`. */
+/** Presses one character, or a named key of the US layout such as `Enter`, `Esc` or `ArrowDown`. Modifiers are `["Control"]`, `{ctrl: true}` or bits (Alt 1, Control 2, Meta 4, Shift 8). With Shift, `2` types `@`. With Control or Meta, a capital letter does not imply Shift. */
 declare function pressKey(key: string, modifiers?: xwebmcp.Modifiers): Promise<void>;
 
 /** Turns the mouse wheel once over a point. A positive `dy` scrolls down. */

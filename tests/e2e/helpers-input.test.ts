@@ -315,6 +315,16 @@ test("pressKey knows names and modifiers, and typeText sends no keys", async () 
   ]);
 });
 
+test("a capital letter implies Shift, except in a shortcut", async () => {
+  const html = `<input id="field" onkeydown="log.push(event.key + ' ' + event.shiftKey)">`;
+  const log = await on(html, async () => {
+    await js("field.focus()");
+    for (const modifiers of [[], ["Control"], ["Meta"], ["Control", "Shift"]]) await pressKey("Z", modifiers);
+    return js("log");
+  });
+  expect(log).toEqual(["Z true", "z false", "z false", "Z true"]);
+});
+
 test("scroll turns the wheel once", async () => {
   const html = `<div style="height: 5000px"></div><script>onscroll = () => (document.body.id = "at-" + scrollY)</script>`;
   const reached = await on(html, async () => {
