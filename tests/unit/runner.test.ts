@@ -76,6 +76,15 @@ test.each([
   expect(await runnerHere().tool(file(body))).toMatchObject({ code });
 });
 
+test.each([
+  ["return { get a() { return null.total } }", "reading 'total'"],
+  ["return { toJSON: () => 1n + 1 }", "Cannot mix BigInt"],
+  ["return { toJSON: () => new Date(NaN).toISOString() }", "Invalid time value"],
+])("%s fails with its own error and line", async (body, words) => {
+  const { error } = await runnerHere().tool(file(body));
+  expect([error.message, error.stack]).toEqual([expect.stringContaining(words), expect.stringContaining("t.js:2")]);
+});
+
 test("the console is sent up to one entry and one character past its limits", async () => {
   const { tool, of } = runnerHere();
   await tool(file("for (let i = 0; i < 1000; i++) console.warn('x'.repeat(5000))"));
