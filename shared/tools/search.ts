@@ -17,20 +17,24 @@ const BRIEF_CHARS = 300;
 const fold = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const wordsOf = (text: string) => fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
 
-/** Lets "orders" find "order", and "categories" find "category". */
-function stem(word: string): string {
-  if (word.length <= 3) return word;
-  return word.replace(/ies$/, "y").replace(/(?<=ss|x|ch|sh)es$|(?<!s)s$/, "");
+/** Lets "orders" find "order", "categories" find "category", and "movies" find "movie". */
+function stems(word: string): string[] {
+  if (word.length <= 3) return [word];
+  if (word.endsWith("ies")) return [word.replace(/ies$/, "y"), word.slice(0, -1)];
+  return [word.replace(/(?<=ss|x|ch|sh)es$|(?<!s)s$/, "")];
 }
 
 /** 3 for a whole word, 2 for the start of one, 1 for anywhere: hosts and some scripts run their words together. */
 function closeness(term: string, text: string): number {
-  const root = stem(term);
-  if (!fold(text).includes(root.replace(/(?<=..)y$/, ""))) return 0;
+  const folded = fold(text);
+  const roots = stems(term).filter((root) => folded.includes(root.replace(/(?<=..)y$/, "")));
+  if (roots.length === 0) return 0;
   const words = wordsOf(`${text} ${text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")}`);
-  if (words.some((word) => stem(word) === root)) return 3;
-  if (words.some((word) => word.startsWith(root))) return 2;
-  return words.some((word) => word.includes(root) || word.includes(term)) ? 1 : 0;
+  const found = (fits: (word: string, root: string) => boolean) =>
+    roots.some((root) => words.some((word) => fits(word, root)));
+  if (found((word, root) => stems(word).includes(root))) return 3;
+  if (found((word, root) => word.startsWith(root))) return 2;
+  return found((word, root) => word.includes(root) || word.includes(term)) ? 1 : 0;
 }
 
 /** `null` unless every term is found. */

@@ -26,6 +26,18 @@ test.each([
   expect(names(query)).toEqual(expected);
 });
 
+test.each([
+  ["movie", "movies"],
+  ["cookie", "cookies"],
+  ["tie", "ties"],
+  ["category", "categories"],
+  ["box", "boxes"],
+  ["cache", "caches"],
+])("%s and %s find each other", (one, many) => {
+  const find = (query, name) => rank([name], query, () => ({ site: "", name, description: "" }));
+  expect([find(one, many), find(many, one)]).toEqual([[many], [one]]);
+});
+
 test("a tool is found by its own words, and a further word never adds a result", () => {
   const word = fc.stringMatching(/^[a-z]{1,8}$/);
   const tool = fc.record({ site: word, name: word, description: word });
