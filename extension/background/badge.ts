@@ -1,4 +1,4 @@
-import { attention } from "../../shared/engine/control.ts";
+import { attention } from "../../shared/engine/control-state.ts";
 import type { Services } from "../../shared/engine/services.ts";
 import { throttled } from "./throttle.ts";
 

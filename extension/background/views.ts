@@ -1,7 +1,8 @@
 import { CONTROL_PORT, type ControlViewApi } from "../../shared/api/control.ts";
 import { VERSION } from "../../shared/api/product.ts";
 import { Peer } from "../../shared/api/rpc.ts";
-import { controlDispatch, controlState } from "../../shared/engine/control.ts";
+import { controlDispatch } from "../../shared/engine/control.ts";
+import { controlState } from "../../shared/engine/control-state.ts";
 import type { Engine } from "../../shared/engine/engine.ts";
 import { portChannel } from "../port-channel.ts";
 import type { Bridge } from "./bridge.ts";
