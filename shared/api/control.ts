@@ -17,8 +17,6 @@ export interface NamespaceSites {
   /** The domains of its own patterns; `*` stands for the site where a call starts. */
   own: string[];
   allowed: string[];
-  /** Refused and not yet answered. */
-  asked: string[];
 }
 
 export interface Approval {

@@ -10,7 +10,7 @@ import type { Services } from "./services.ts";
 const SHOWN_ACTIVITY = 50;
 const SHOWN_ERROR_CHARS = 500;
 
-function namespacesOf({ access, catalog }: Services, requests: ControlState["requests"]): NamespaceSites[] {
+function namespacesOf({ access, catalog }: Services): NamespaceSites[] {
   const byNamespace = new Map<string, CustomTool[]>();
   for (const tool of catalog.all(null)) {
     const tools = byNamespace.get(tool.file.namespace) ?? [];
@@ -22,7 +22,6 @@ function namespacesOf({ access, catalog }: Services, requests: ControlState["req
     toolCount: tools.length,
     own: [...new Set(tools.flatMap((tool) => tool.sites))],
     allowed: access.allowedFor(namespace),
-    asked: [...new Set(requests.flatMap(({ allow }) => (allow?.namespace === namespace ? allow.domain : [])))],
   }));
 }
 
@@ -30,7 +29,6 @@ export function controlState(services: Services): Omit<ControlState, "bridge" | 
   const { access, catalog, driver, frames, log, ownership, supervisor } = services;
   const { profile, paused, askSites, remembered } = supervisor.settings.values;
   const agentTabs = ownership.agentTabs();
-  const requests = access.requests(agentTabs);
   const recent = log
     .recent()
     .filter(({ invocation }, index) => index < SHOWN_ACTIVITY || invocation.status === "running");
@@ -43,8 +41,8 @@ export function controlState(services: Services): Omit<ControlState, "bridge" | 
     grants: [...driver.grants],
     allSitesGranted: ["https://*/*", "http://*/*"].every((origin) => access.rights.grants.include(origin)),
     toolOrigins: access.toolOrigins(),
-    requests,
-    namespaces: namespacesOf(services, requests),
+    requests: access.requests(agentTabs),
+    namespaces: namespacesOf(services),
     libraryWarnings: catalog.warnings,
     askSites,
     remembered,

@@ -8,17 +8,14 @@ import { acceptLabel, acceptRequest } from "../parts/requests.tsx";
 import { SteadyButton } from "../parts/steady-button.tsx";
 import { count } from "../wording.ts";
 
-function Asked({ namespace, domain, request }: { namespace: string; domain: string; request?: AccessRequest }) {
-  const verb = request ? acceptLabel(request) : "Allow";
+function Asked({ namespace, domain, request }: { namespace: string; domain: string; request: AccessRequest }) {
+  const verb = acceptLabel(request);
   return (
     <li class="row">
       <p class="grow">
         {domain} <span class="tag warn">asked</span>
       </p>
-      <SteadyButton
-        label={`${verb} ${domain} for ${namespace}`}
-        onClick={() => (request ? acceptRequest(request) : command("setAllowed", { namespace, domain, allowed: true }))}
-      >
+      <SteadyButton label={`${verb} ${domain} for ${namespace}`} onClick={() => acceptRequest(request)}>
         {verb}
       </SteadyButton>
     </li>
@@ -26,8 +23,14 @@ function Asked({ namespace, domain, request }: { namespace: string; domain: stri
 }
 
 function Namespace({ sites, requests }: { sites: NamespaceSites; requests: AccessRequest[] }) {
-  const { namespace, toolCount, own, allowed, asked } = sites;
-  const extras = [allowed.length > 0 && `${allowed.length} allowed`, asked.length > 0 && `${asked.length} asked`];
+  const { namespace, toolCount, own, allowed } = sites;
+  // Several origins can ask for one domain.
+  const asked = new Map<string, AccessRequest>();
+  for (const request of requests) {
+    const { allow } = request;
+    if (allow?.namespace === namespace && !asked.has(allow.domain)) asked.set(allow.domain, request);
+  }
+  const extras = [allowed.length > 0 && `${allowed.length} allowed`, asked.size > 0 && `${asked.size} asked`];
   return (
     <li>
       <details>
@@ -51,13 +54,8 @@ function Namespace({ sites, requests }: { sites: NamespaceSites; requests: Acces
               {domain} <span class="tag good">allowed</span>
             </Removable>
           ))}
-          {asked.map((domain) => (
-            <Asked
-              key={`asked ${domain}`}
-              namespace={namespace}
-              domain={domain}
-              request={requests.find(({ allow }) => allow?.namespace === namespace && allow.domain === domain)}
-            />
+          {[...asked].map(([domain, request]) => (
+            <Asked key={`asked ${domain}`} namespace={namespace} domain={domain} request={request} />
           ))}
         </ul>
       </details>
