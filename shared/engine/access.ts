@@ -57,6 +57,10 @@ export class Access {
     return this.#allowed.get(namespace) ?? [];
   }
 
+  allowedNamespaces(): string[] {
+    return [...this.#allowed.keys()];
+  }
+
   granted(site: Site): boolean {
     return decideSite(this.rights, site) === null;
   }

@@ -17,6 +17,8 @@ function namespacesOf({ access, catalog }: Services): NamespaceSites[] {
     tools.push(tool);
     byNamespace.set(tool.file.namespace, tools);
   }
+  // An allowance outlasts the tools of a REPL or of --dev, and must stay where it can be revoked.
+  for (const namespace of access.allowedNamespaces()) if (!byNamespace.has(namespace)) byNamespace.set(namespace, []);
   return [...byNamespace].map(([namespace, tools]) => ({
     namespace,
     toolCount: tools.length,

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { fileOfTools } from "../fixtures/tools.ts";
 import { startHarness } from "../support/harness.ts";
@@ -118,6 +119,19 @@ test("one click both grants and allows a tool's second site, and the allowance c
   await button(sites, "Allow d.localhost for sign-in").click();
   await textOf(sites).toMatch(/d\.localhost\s+allowed/);
   expect(await run()).toMatchObject({ status: "completed" });
+});
+
+test("a namespace that has an allowance but no tools is listed until that is revoked", async () => {
+  h.workspace.write(
+    "home/allowed.json",
+    JSON.stringify({ version: 1, allowed: [{ namespace: "draft", domain: "d.localhost" }] }),
+  );
+  const summary = popup.locator("summary", { hasText: "draft" });
+  await textOf(summary).toContain("0 tools · 1 allowed");
+  await pressOn(summary);
+  await pressOn(button(popup, "Revoke d.localhost for draft"));
+  await summary.waitFor({ state: "detached" });
+  expect(JSON.parse(readFileSync(h.home.allowed, "utf8")).allowed).toEqual([]);
 });
 
 test("a page's markup stays text, and a name like a stub's is still the site's own", async () => {
