@@ -91,10 +91,19 @@ export class Access {
     return new CodedError(code, message);
   }
 
-  accept(origin: string, namespace?: string): void {
+  /** Changes the lasting record, which comes back through `setAllowed`. */
+  async saveAllowed(change: { namespace: string; domain: string; allowed: boolean }): Promise<void> {
+    const { feed } = this.#catalog;
+    if (!feed) throw new CodedError("browser_not_connected", "The native host is not running. Run `xwebmcp status`.");
+    await feed.setAllowed(change);
+  }
+
+  /** Allows the request's domain now if its origin is granted, else when it is. */
+  async accept(origin: string, namespace?: string): Promise<void> {
     const request = this.#requests.get(keyOf(origin, namespace));
-    if (request) request.acceptedAt = Date.now();
-    this.#settleRequests();
+    if (!request?.allow) return;
+    if (this.rights.grants.include(origin)) await this.saveAllowed({ ...request.allow, allowed: true });
+    else request.acceptedAt = Date.now();
   }
 
   dismiss(origin: string, namespace?: string): void {
@@ -139,8 +148,8 @@ export class Access {
       if (!allow || this.allowedFor(allow.namespace).includes(allow.domain)) this.#requests.delete(key);
       else if (Date.now() - acceptedAt < ACCEPTANCE_MS) {
         request.acceptedAt = undefined;
-        // If the write fails, the request stays in the popup.
-        this.#catalog.feed?.setAllowed({ ...allow, allowed: true }).catch(ignore);
+        // If the write fails, the request stays in the popup, where Allow then says why.
+        this.saveAllowed({ ...allow, allowed: true }).catch(ignore);
       }
     }
     this.#changes.emit();

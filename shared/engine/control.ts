@@ -1,5 +1,5 @@
 import { type ControlResults, controlRequests } from "../api/control.ts";
-import { CodedError, ignore } from "../api/errors.ts";
+import { ignore } from "../api/errors.ts";
 import type { Dispatch } from "../api/rpc.ts";
 import { validating } from "../api/validate.ts";
 import { describeTab } from "./control-state.ts";
@@ -7,16 +7,12 @@ import type { Services } from "./services.ts";
 
 /** The user's own actions. Only the extension's pages are given this. */
 export function controlDispatch(services: Services): Dispatch {
-  const { access, catalog, changes, driver, log, ownership, supervisor } = services;
+  const { access, changes, driver, log, ownership, supervisor } = services;
   const settings = () => supervisor.settings.values;
   return validating<typeof controlRequests, ControlResults>(controlRequests, {
     describeTab: ({ tabId }) => describeTab(services, tabId),
     diagnostics: ({ id }) => log.get(id)?.invocation.diagnostics ?? null,
-    async setAllowed(params) {
-      if (!catalog.feed)
-        throw new CodedError("browser_not_connected", "The native host is not running. Run `xwebmcp status`.");
-      await catalog.feed.setAllowed(params);
-    },
+    setAllowed: (change) => access.saveAllowed(change),
     acceptRequest: ({ origin, namespace }) => access.accept(origin, namespace),
     dismissRequest: ({ origin, namespace }) => access.dismiss(origin, namespace),
     setAskBeforeChanges({ domain, ask }) {

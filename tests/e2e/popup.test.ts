@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { fileOfTools } from "../fixtures/tools.ts";
 import { startHarness } from "../support/harness.ts";
@@ -132,6 +132,24 @@ test("a namespace that has an allowance but no tools is listed until that is rev
   await pressOn(button(popup, "Revoke d.localhost for draft"));
   await summary.waitFor({ state: "detached" });
   expect(JSON.parse(readFileSync(h.home.allowed, "utf8")).allowed).toEqual([]);
+});
+
+test("an Allow that cannot be saved says why, and can be tried again", async () => {
+  const run = () => mcp.call("invoke_tool", { tool: "sign-in/visit", url: h.site.url("/") });
+  expect(await run()).toMatchObject({ code: "site_not_allowed" });
+  h.workspace.write("home/allowed.json", "{ damaged");
+  await textOf(card(popup, "Installed tools")).toContain("allowed.json");
+  const allow = button(popup, `Allow ${h.site.origin("d")} for sign-in`);
+  await allow.click();
+  await textOf(popup.getByRole("alert")).toMatch(/That did not work\..*allowed\.json/);
+  await expectPresentable(popup, "popup-failed-action");
+  await pressOn(button(popup.getByRole("alert"), "Close"));
+  await popup.getByRole("alert").waitFor({ state: "detached" });
+
+  rmSync(h.home.allowed);
+  await allow.click();
+  await allow.waitFor({ state: "detached" });
+  expect(await run()).toMatchObject({ status: "completed" });
 });
 
 test("a page's markup stays text, and a name like a stub's is still the site's own", async () => {
