@@ -1,4 +1,5 @@
 import type { ControlState, NamespaceSites, TabOffer } from "../api/control.ts";
+import { cutChars } from "../api/text.ts";
 import { originPattern } from "../policy/grants.ts";
 import { registrableDomain } from "../tools/domains.ts";
 import { parseWebUrl } from "../tools/patterns.ts";
@@ -58,7 +59,7 @@ export function controlState(services: Services): Omit<ControlState, "bridge" | 
       status: invocation.status,
       startedAt: Date.parse(invocation.started_at),
       durationMs: invocation.duration_ms,
-      errorText: invocation.error_text?.slice(0, SHOWN_ERROR_CHARS).toWellFormed(),
+      errorText: invocation.error_text && cutChars(invocation.error_text, SHOWN_ERROR_CHARS),
     })),
   };
 }

@@ -76,6 +76,16 @@ test("a failure opens to its diagnostics, as text", async () => {
   await failure.locator("summary").click();
 });
 
+test("a long error says that it was cut", async () => {
+  const execute = `() => { throw new Error("word ".repeat(200)); }`;
+  await mcp.must("install_tool", {
+    namespace: "shop",
+    source: fileOfTools({ name: "ramble", pattern: h.site.pattern(), execute }),
+  });
+  await invoke("ramble");
+  await textOf(entry("Lately", "ramble")).toContain("… [cut]");
+});
+
 test("Stop ends one call and leaves the other, and the badge shows that agents are at work", async () => {
   const [price, stock] = [await startWaiting("watch_price"), await startWaiting("watch_stock")];
   await badgeOf(panel).not.toBe("");
