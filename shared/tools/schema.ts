@@ -24,13 +24,6 @@ function compileOnce(schema: JsonSchema): CompiledSchema | UnusableSchema {
   return result;
 }
 
-/** Why values cannot be checked against `schema`, or `null` if they can. */
-export function schemaProblem(schema: unknown): string | null {
-  if (!isRecord(schema)) return "the schema must be an object";
-  const result = compileOnce(schema);
-  return result instanceof UnusableSchema ? result.message : null;
-}
-
 const BOUNDS: Record<string, string> = {
   minimum: "must be at least #",
   maximum: "must be at most #",

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkValue, schemaProblem } from "../../shared/tools/schema.ts";
+import { checkValue } from "../../shared/tools/schema.ts";
+import { compileSchema } from "../../shared/tools/schema-compile.ts";
 
 const field = (schema) => ({ type: "object", properties: { pin: schema } });
 
@@ -34,7 +35,6 @@ test.each([
     '"pin" must fit exactly one of the schema\'s alternatives; "pin.a" is required; "pin.b" is required',
   ],
 ])("%j names the property and not its value", (schema, good, bad, problem) => {
-  expect(schemaProblem(field(schema))).toBeNull();
   expect(checkValue(field(schema), { pin: good })).toBeNull();
   expect(checkValue(field(schema), { pin: bad })).toBe(problem);
 });
@@ -68,7 +68,7 @@ test.each([
   [{ pattern: "(" }, "regular expression"],
   [{ $ref: "#/nowhere" }, "$ref must point into this schema"],
 ])("the unusable schema %j is explained, and lets every value pass", (schema, words) => {
-  expect(schemaProblem(schema)).toContain(words);
+  expect(() => compileSchema(schema)).toThrow(words);
   expect(checkValue(schema, "anything")).toBeNull();
 });
 
