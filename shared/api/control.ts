@@ -25,7 +25,7 @@ export interface Approval {
   site: string;
   /** `namespace/name`, a site tool's name, or `browser_repl`. */
   tool: string;
-  /** The input as JSON text, or the cell's code. Held in memory only while the question is open. */
+  /** The input as indented JSON, or the cell's code. Held in memory only while the question is open. */
   arguments: string;
   canRemember: boolean;
   expiresAt: number;

@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Approval } from "../../../shared/api/control.ts";
 import { command } from "../connection.ts";
-import { count, indentedJson, READ_ONLY_CAVEAT, revealed } from "../wording.ts";
+import { count, READ_ONLY_CAVEAT, revealed } from "../wording.ts";
 import { Card, TextBlock } from "./card.tsx";
 import { SteadyButton } from "./steady-button.tsx";
 import { useNow } from "./use-now.ts";
@@ -17,10 +17,7 @@ function Countdown({ expiresAt }: { expiresAt: number }) {
 function Question({ approval, behind }: { approval: Approval; behind: number }) {
   const [remember, setRemember] = useState(false);
   const isCell = approval.tool === "browser_repl";
-  const text = useMemo(
-    () => revealed(isCell ? approval.arguments : indentedJson(approval.arguments)),
-    [approval.arguments, isCell],
-  );
+  const text = useMemo(() => revealed(approval.arguments), [approval.arguments]);
   const lines = useMemo(() => text.split("\n").length, [text]);
   const what = isCell ? "Code" : "Arguments";
   const answer = (approved: boolean) =>
