@@ -1,4 +1,4 @@
-import { EXTENSION_KEY, VERSION } from "../shared/api/product.ts";
+import { ALL_SITES, EXTENSION_KEY, VERSION } from "../shared/api/product.ts";
 
 const icons = { 16: "icons/16.png", 32: "icons/32.png", 48: "icons/48.png", 128: "icons/128.png" };
 
@@ -26,7 +26,7 @@ export const manifest = {
     "tabs",
     "webNavigation",
   ] satisfies chrome.runtime.ManifestPermission[],
-  optional_host_permissions: ["https://*/*", "http://*/*"],
+  optional_host_permissions: ALL_SITES,
   sandbox: { pages: ["sandbox/sandbox.html"] },
   content_security_policy: {
     extension_pages: "script-src 'self'; object-src 'none'",

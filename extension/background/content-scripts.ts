@@ -1,4 +1,5 @@
 import { ignore } from "../../shared/api/errors.ts";
+import { ALL_SITES } from "../../shared/api/product.ts";
 import isolated from "../content/isolated.ts?iife";
 import mainWorld from "../content/main-world.ts?iife";
 
@@ -12,7 +13,7 @@ export async function registerFrameScripts(): Promise<void> {
   const wanted = SCRIPTS.map((script) => ({
     ...script,
     js: [...script.js],
-    matches: ["http://*/*", "https://*/*"],
+    matches: ALL_SITES,
     allFrames: true,
     matchOriginAsFallback: true,
     runAt: "document_start" as const,

@@ -1,7 +1,5 @@
 import browser from "webextension-polyfill";
 
-export const ALL_SITES = ["https://*/*", "http://*/*"];
-
 /** Chrome shows its prompt only for a user's gesture, so call this before any `await`. */
 export function grant(origins: string[]): Promise<boolean> {
   return browser.permissions.request({ origins });

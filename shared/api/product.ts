@@ -13,3 +13,6 @@ export const EXTENSION_KEY =
 export const EXTENSION_ID = "cbhdjkaojbbhpjnikoiigfjoaembmjkn";
 
 export const TAB_GROUP_TITLE = "xwebmcp";
+
+/** The Chrome match patterns of every site that can be granted. */
+export const ALL_SITES = ["https://*/*", "http://*/*"];

@@ -1,4 +1,5 @@
 import type { ControlState, NamespaceSites, TabOffer } from "../api/control.ts";
+import { ALL_SITES } from "../api/product.ts";
 import { cutChars } from "../api/text.ts";
 import { originPattern } from "../policy/grants.ts";
 import { registrableDomain } from "../tools/domains.ts";
@@ -42,7 +43,7 @@ export function controlState(services: Services): Omit<ControlState, "bridge" | 
     clients: [...ownership.clients].map(({ name }) => name),
     agentTabCount: agentTabs.length,
     grants: [...driver.grants],
-    allSitesGranted: ["https://*/*", "http://*/*"].every((origin) => access.rights.grants.include(origin)),
+    allSitesGranted: ALL_SITES.every((origin) => access.rights.grants.include(origin)),
     toolOrigins: access.toolOrigins(),
     requests: access.requests(agentTabs),
     namespaces: namespacesOf(services),

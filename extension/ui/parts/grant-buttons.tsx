@@ -1,4 +1,5 @@
-import { ALL_SITES, grant } from "../browser.ts";
+import { ALL_SITES } from "../../../shared/api/product.ts";
+import { grant } from "../browser.ts";
 import { attempt } from "../connection.ts";
 import type { StateProps } from "../mount.tsx";
 import { count, siteLabel } from "../wording.ts";

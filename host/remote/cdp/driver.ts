@@ -1,5 +1,6 @@
 import type { Protocol } from "devtools-protocol";
 import { CodedError, ignore } from "../../../shared/api/errors.ts";
+import { ALL_SITES } from "../../../shared/api/product.ts";
 import type { CdpLink, Driver, DriverEvents, FinishedDownload, Store } from "../../../shared/engine/ports.ts";
 import { within } from "../../../shared/engine/waiting.ts";
 import shrinkBundle from "../../../shared/page/shrink-image.ts?bundle";
@@ -25,7 +26,7 @@ export interface DriverMemory {
 /** Any Chrome, through the browser's session of one CDP connection. */
 export class CdpDriver implements Driver {
   readonly tabs = new Map<number, RemoteTab>();
-  readonly grants = ["https://*/*", "http://*/*"];
+  readonly grants = ALL_SITES;
   readonly remote = true;
   readonly webmcpAdvice =
     'Start the browser with --enable-features=WebMCP. With Browserless, add launch={"args":["--enable-features=WebMCP"]} to the address.';
