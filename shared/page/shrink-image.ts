@@ -1,3 +1,5 @@
+import { toBase64 } from "../api/base64.ts";
+
 /** The image as a PNG of at most `maxSide` pixels a side. Needs a page or a worker, for the canvas. */
 export async function shrinkImage(base64: string, maxSide: number): Promise<string> {
   const image = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))]));
@@ -9,10 +11,5 @@ export async function shrinkImage(base64: string, maxSide: number): Promise<stri
   context.imageSmoothingQuality = "high";
   context.drawImage(image, 0, 0, canvas.width, canvas.height);
   image.close();
-  const bytes = new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer());
-  let binary = "";
-  for (let start = 0; start < bytes.length; start += 8192) {
-    binary += String.fromCharCode(...bytes.subarray(start, start + 8192));
-  }
-  return btoa(binary);
+  return toBase64(new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer()));
 }
