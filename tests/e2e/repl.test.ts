@@ -313,7 +313,7 @@ describe("from program to tool", () => {
         await repl.memory.keys();
         repl.write(await js("document.title"))`,
       );
-      expect(textsOf(reply)).toEqual(["completed", "Blog"]);
+      expect(textsOf(reply), reply.error).toEqual(["completed", "Blog"]);
     });
   });
 
