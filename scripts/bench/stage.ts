@@ -1,6 +1,7 @@
 import { type BrowserOptions, TestBrowser } from "../../tests/support/browser.ts";
 import type { Mcp } from "../../tests/support/mcp.ts";
 import { type Site, startSite } from "../../tests/support/site.ts";
+import { until } from "../../tests/support/until.ts";
 import { Workspace } from "../../tests/support/workspace.ts";
 import { ROUTES } from "./fixtures.ts";
 
@@ -28,9 +29,12 @@ export class Stage {
     return workspace;
   }
 
-  /** With our extension, set up, and every fixture site granted. */
-  browser(workspace = this.workspace(), options: BrowserOptions = {}): Promise<TestBrowser> {
-    return TestBrowser.start(workspace, { grants: ["http://*/*"], ...options });
+  /** With our extension, set up, every fixture site granted, and the first-run page closed. */
+  async browser(workspace = this.workspace(), options: BrowserOptions = {}): Promise<TestBrowser> {
+    const browser = await TestBrowser.start(workspace, { grants: ["http://*/*"], ...options });
+    const firstRun = async () => (await browser.cdp.targets()).find(({ url }) => url.endsWith("/welcome.html"));
+    await browser.page((await until(firstRun)).targetId).close();
+    return browser;
   }
 
   /** With WebMCP on and nothing of ours. */
