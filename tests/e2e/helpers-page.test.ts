@@ -269,6 +269,26 @@ describe("waits", () => {
       none: null,
     });
   });
+
+  test("a new REPL hears the event right behind a reply, and drains but does not await earlier ones", async () => {
+    const url = h.site.url("/early");
+    h.site.routes["/early"] = "<script>console.log('early')</script>";
+    const run = async (code: string, reset = false) =>
+      JSON.parse((await mcp.must("browser_repl", { code, reset })).content[0].text);
+    const next = `await gotoUrl("${url}");
+      const event = await waitForEvent("Page.frameNavigated", { timeoutSec: 5 });
+      await waitForLoad();
+      repl.write(JSON.stringify(event))`;
+    expect(await run(next, true)).toMatchObject({ params: { frame: { url } } });
+
+    const load = `await gotoUrl("${url}"); await waitForLoad();`;
+    const logged = `(await drainEvents()).filter(({ method }) => method === "Runtime.consoleAPICalled").length`;
+    expect(await run(`${load} repl.write(${logged})`, true)).toBe(1);
+
+    await run(`${load} repl.write(0)`, true);
+    const stale = `await waitForEvent("Runtime.consoleAPICalled", { timeoutSec: 0.4 })`;
+    expect(await run(`repl.write(JSON.stringify([${stale}, ${logged}]))`)).toEqual([null, 1]);
+  });
 });
 
 test("cdp sends raw commands, and fails in Chrome's words or with a refusal's code", async () => {

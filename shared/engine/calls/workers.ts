@@ -5,6 +5,7 @@ import { validating } from "../../api/validate.ts";
 import type { Caller } from "../checkpoint/caller.ts";
 import { portHandlers } from "../checkpoint/port.ts";
 import type { Sandbox } from "../ports.ts";
+import { EventFeed } from "./event-feed.ts";
 
 const IDLE_WORKERS = 8;
 const IDLE_MS = 120_000;
@@ -15,15 +16,18 @@ export class Worker {
   readonly callers = new Map<number, Caller>();
   /** The files that it has been sent. */
   readonly hashes = new Set<string>();
+  readonly #events: EventFeed;
   #lastCall = 0;
 
   constructor(channel: Channel) {
-    const handlers = portHandlers((call) => {
+    const callerOf = (call: number) => {
       const caller = this.callers.get(call);
       if (!caller) throw new CodedError("command_not_allowed", "This call has ended.");
       return caller;
-    });
+    };
+    const handlers = portHandlers(callerOf, () => this.#events.goLive());
     this.peer = new Peer(channel, validating<typeof portRequests, PortResults>(portRequests, handlers));
+    this.#events = new EventFeed(this.peer);
   }
 
   nextCallNumber(): number {
@@ -33,7 +37,7 @@ export class Worker {
   /** Lets `caller` act as `call`, and hear its events, until it is closed. */
   admit(call: number, caller: Caller): void {
     this.callers.set(call, caller);
-    caller.events.on((event) => this.peer.notify("event", { ...event, call }));
+    caller.events.on((event) => this.#events.add({ ...event, call, time: Date.now() }));
     caller.closed.on(() => this.callers.delete(call));
   }
 }

@@ -9,7 +9,10 @@ import { closeTarget, findTarget, newTab, pageState, sessionFor, tabInfos } from
 import { waitForDownload, waitForLoad, waitForNetworkIdle } from "./waits.ts";
 
 /** Everything that code in a worker can ask for. `callerOf` knows only the calls that we started in that worker. */
-export function portHandlers(callerOf: (call: number) => Caller): HandlersOf<typeof portRequests, PortResults> {
+export function portHandlers(
+  callerOf: (call: number) => Caller,
+  listen: () => void,
+): HandlersOf<typeof portRequests, PortResults> {
   /** Needs a running call, and puts any refusal among its warnings. */
   const acting =
     <Params extends { call: number }, Reply>(work: (caller: Caller, params: Params) => Reply | Promise<Reply>) =>
@@ -34,6 +37,7 @@ export function portHandlers(callerOf: (call: number) => Caller): HandlersOf<typ
 
   return {
     cdp: acting((caller, command) => passCheckpoint(caller, command)),
+    listen,
     pageState: acting(pageState),
     waitForLoad: acting((caller, { timeoutMs }) => waitForLoad(caller, timeoutMs)),
     waitForNetworkIdle: acting((caller, { idleMs, timeoutMs }) => waitForNetworkIdle(caller, idleMs, timeoutMs)),
