@@ -1,10 +1,6 @@
 export const READ_ONLY_CAVEAT =
   "Tools marked read-only run without asking. That mark is only the author’s claim: xwebmcp cannot check it.";
 
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
-}
-
 /** A Chrome match pattern as people say it. Only `https` goes unsaid. */
 export function siteLabel(origin: string): string {
   const [, scheme, host] = /^([^:]+):\/\/([^/]+)\/\*$/.exec(origin) ?? [];

@@ -1,8 +1,8 @@
+import { count } from "../../../shared/api/text.ts";
 import { command } from "../connection.ts";
 import { mount, type StateProps } from "../mount.tsx";
 import { Attention } from "../parts/attention.tsx";
 import { StopButton } from "../parts/stop-button.tsx";
-import { count } from "../wording.ts";
 import { ActivityLog } from "./activity-log.tsx";
 import { AskSettings } from "./ask-settings.tsx";
 

@@ -1,7 +1,8 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Approval } from "../../../shared/api/control.ts";
+import { count } from "../../../shared/api/text.ts";
 import { command } from "../connection.ts";
-import { count, READ_ONLY_CAVEAT, revealed } from "../wording.ts";
+import { READ_ONLY_CAVEAT, revealed } from "../wording.ts";
 import { Card, TextBlock } from "./card.tsx";
 import { SteadyButton } from "./steady-button.tsx";
 import { useNow } from "./use-now.ts";

@@ -1,8 +1,9 @@
 import { ALL_SITES } from "../../../shared/api/product.ts";
+import { count } from "../../../shared/api/text.ts";
 import { grant } from "../browser.ts";
 import { attempt } from "../connection.ts";
 import type { StateProps } from "../mount.tsx";
-import { count, siteLabel } from "../wording.ts";
+import { siteLabel } from "../wording.ts";
 
 const NAMED_SITES = 4;
 

@@ -1,10 +1,11 @@
 import type { ControlState, TabOffer } from "../../../shared/api/control.ts";
+import { count } from "../../../shared/api/text.ts";
 import { Grants } from "../../../shared/policy/grants.ts";
 import { type ActiveTab, grant, revoke } from "../browser.ts";
 import { attempt, command } from "../connection.ts";
 import { Card } from "../parts/card.tsx";
 import { LongList } from "../parts/long-list.tsx";
-import { count, READ_ONLY_CAVEAT, siteLabel } from "../wording.ts";
+import { READ_ONLY_CAVEAT, siteLabel } from "../wording.ts";
 import { useTabOffer } from "./use-tab-offer.ts";
 
 type Site = NonNullable<TabOffer["site"]>;

@@ -1,4 +1,5 @@
 import type { AccessRequest, NamespaceSites } from "../../../shared/api/control.ts";
+import { count } from "../../../shared/api/text.ts";
 import { command } from "../connection.ts";
 import type { StateProps } from "../mount.tsx";
 import { Card } from "../parts/card.tsx";
@@ -6,7 +7,6 @@ import { LongList } from "../parts/long-list.tsx";
 import { Removable } from "../parts/removable.tsx";
 import { acceptLabel, acceptRequest } from "../parts/requests.tsx";
 import { SteadyButton } from "../parts/steady-button.tsx";
-import { count } from "../wording.ts";
 
 function Asked({ namespace, domain, request }: { namespace: string; domain: string; request: AccessRequest }) {
   const verb = acceptLabel(request);

@@ -1,10 +1,10 @@
 import type { ComponentChildren } from "preact";
+import { count } from "../../../shared/api/text.ts";
 import { openWebmcpFlag } from "../browser.ts";
 import { attempt } from "../connection.ts";
 import { mount, type StateProps } from "../mount.tsx";
 import { BridgeAdvice, versionsDiffer } from "../parts/bridge-advice.tsx";
 import { GrantButtons } from "../parts/grant-buttons.tsx";
-import { count } from "../wording.ts";
 import "../styles/welcome.css";
 
 interface StepProps {
