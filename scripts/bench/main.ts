@@ -2,6 +2,7 @@ import { loadavg } from "node:os";
 import { PEER_VERSIONS } from "./contestants/peers.ts";
 import { hardware } from "./hardware.ts";
 import { type Findings, markdown, type Target } from "./report.ts";
+import { browsing } from "./sections/browsing.ts";
 import { calls } from "./sections/calls.ts";
 import { crowd } from "./sections/crowd.ts";
 import { idle } from "./sections/idle.ts";
@@ -14,7 +15,7 @@ import { waits } from "./sections/waits.ts";
 import { Stage } from "./stage.ts";
 
 const SECTIONS = new Map<string, (stage: Stage) => Promise<Findings>>(
-  Object.entries({ start, calls, tasks, waits, policy, remote, library, crowd, idle }),
+  Object.entries({ start, calls, tasks, waits, policy, remote, library, browsing, crowd, idle }),
 );
 
 const asked = process.argv.slice(2);

@@ -8,6 +8,8 @@ export function quantile(values: number[], share: number): number {
 }
 
 export const median = (values: number[]) => quantile(values, 0.5);
+export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+export const mean = (values: number[]) => sum(values) / values.length;
 
 /** Numbers in [0, 1) that are the same for the same seed (Mulberry32). */
 export function seededRandom(seed: number): () => number {

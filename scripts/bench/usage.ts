@@ -2,10 +2,10 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import type { TestBrowser } from "../../tests/support/browser.ts";
 import { descendantsOf } from "../../tests/support/processes.ts";
+import { sum } from "./samples.ts";
 
 export const HAS_PROC = process.platform === "linux";
 
-const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 const megabytes = (kibibytes: number) => (kibibytes * 1024) / 1e6;
 
 /** Resident memory, which counts the program's own shared code in full. */

@@ -10,7 +10,7 @@ export function startDevtools({ workspace, chromium }: TestBrowser) {
   return startPeer(workspace, "chrome-devtools-mcp", ["--wsEndpoint", chromium.url, ...FLAGS]);
 }
 
-/** It has no program mode, and one way to fill a form. */
+/** It has no program mode, and always types a form key by key. */
 export async function devtools(browser: TestBrowser, site: Site, tuned: boolean): Promise<Contestant> {
   const mcp = await startDevtools(browser);
   const pageId = Number(await ask(mcp, "list_pages", {}, /^(\d+): /m));

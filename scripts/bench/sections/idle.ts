@@ -3,14 +3,14 @@ import { descendantsOf } from "../../../tests/support/processes.ts";
 import { xwebmcp } from "../contestants/ours.ts";
 import { TITLE } from "../fixtures.ts";
 import { type Findings, figure, under } from "../report.ts";
-import { median, timed } from "../samples.ts";
+import { mean, sum, timed } from "../samples.ts";
 import type { Stage } from "../stage.ts";
 import { cpuMeter, extensionPids, HAS_PROC, hostPid, residentMb } from "../usage.ts";
 
 const CALLS = 200;
-const SECONDS = 10;
-/** In which V8 collects what the calls left behind. */
-const SETTLE_MS = 15_000;
+const SECONDS = 30;
+/** In which V8 collects what the calls left behind, and the debugger detaches. */
+const SETTLE_MS = 35_000;
 
 export async function idle(stage: Stage): Promise<Findings> {
   const browser = await stage.browser();
@@ -46,12 +46,10 @@ export async function idle(stage: Stage): Promise<Findings> {
     await sleep(1000);
     for (const { read, used } of parts) used.push(read());
   }
-  const rows = parts.map(({ name, used }) => [name, `${figure(median(used))} ms`, `${figure(Math.max(...used))} ms`]);
-  const ownUse = Array.from({ length: SECONDS }, (_, second) =>
-    parts.reduce((total, { name, used }) => total + (name in own ? (used[second] ?? Number.NaN) : 0), 0),
-  );
+  const rows = parts.map(({ name, used }) => [name, `${figure(mean(used))} ms`, `${figure(Math.max(...used))} ms`]);
+  const ownUse = sum(parts.filter(({ name }) => name in own).map(({ used }) => mean(used)));
   return {
-    tables: [[["processor time while idle", "in the median second", "in the busiest second"], ...rows]],
-    targets: [under("our three parts together, in the median second", median(ownUse), 1, "ms"), memory],
+    tables: [[["processor time while idle", "a second, on average", "in the busiest second"], ...rows]],
+    targets: [under("our three parts together, a second on average", ownUse, 1, "ms"), memory],
   };
 }

@@ -2,19 +2,17 @@ import { strictEqual } from "node:assert";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import type { TestBrowser } from "../../../tests/support/browser.ts";
 import { until } from "../../../tests/support/until.ts";
-import { rawTab } from "../contestants/raw.ts";
 import { atMost, type Findings, ratio, spread, under } from "../report.ts";
 import { median, takeTurns, timed } from "../samples.ts";
 import { cell, outputOf, type Stage } from "../stage.ts";
-import { TOOLS_PER_NAMESPACE, toolFile, toolPath, writeLibrary } from "../tool-library.ts";
+import { toolFile, toolPath, writeLibrary } from "../tool-library.ts";
 import { extensionPids, footprintMb, hostPid, residentMb } from "../usage.ts";
 
 const COUNTS = { one: 1, few: 300, many: 1000, most: 3000 };
 const CALL = { tool: "site0/tool_0" };
 const FIRST = { answer: "first" };
-/** The pause before each page load or save, in which the one before comes to rest. */
+/** The pause before each save, in which the one before comes to rest. */
 const REST_MS = 100;
 
 /** A home and a browser with `count` tools, and what was measured on them. */
@@ -43,26 +41,6 @@ async function restart({ browser, mcp, extension, host }: Installed): Promise<nu
   extension.push(footprintMb(extensionPids(browser)));
   host.push(residentMb(hostPid(browser)));
   return ms;
-}
-
-async function pageLoads(stage: Stage, ours: TestBrowser) {
-  const url = stage.site.url("/catalog", "site0");
-  const arm = async (browser: TestBrowser, stubs: number) => {
-    const tab = await rawTab(browser, url);
-    return async (round: number) => {
-      await sleep(REST_MS);
-      const began = performance.now();
-      await tab.goto(`${url}?round=${round}`);
-      const ms = performance.now() - began;
-      strictEqual(await tab.evaluate("document.title"), "200 products");
-      await until(
-        async () => (await tab.evaluate("document.modelContext.getTools().then((all) => all.length)")) === stubs,
-      );
-      return ms;
-    };
-  };
-  const arms = { without: await arm(await stage.plainBrowser(), 0), with: await arm(ours, TOOLS_PER_NAMESPACE) };
-  return takeTurns(arms, { rounds: 80, warmUp: 3 });
 }
 
 async function saves(stage: Stage, { browser: { workspace }, folder }: Installed): Promise<number[]> {
@@ -99,7 +77,6 @@ export async function library(stage: Stage): Promise<Findings> {
   );
   const { one, few, many, most } = sizes;
   for (const { browser } of [one, few, most]) await browser.workspace.close();
-  const loads = await pageLoads(stage, many.browser);
   const saved = await saves(stage, many);
 
   const row = (name: keyof typeof COUNTS) => {
@@ -121,10 +98,6 @@ export async function library(stage: Stage): Promise<Findings> {
         ["tools", "`add`", "Chrome's start to a first call", "a warm call", "the extension", "the native host"],
         ...names.map(row),
       ],
-      [
-        ["", "no extension", "xwebmcp with 1,000 tools"],
-        ["a page load", spread(loads.without), spread(loads.with)],
-      ],
     ],
     targets: [
       under("`add` of 1,000 tools", median(many.add), 10, "s"),
@@ -133,7 +106,6 @@ export async function library(stage: Stage): Promise<Findings> {
       under("the extension with 1,000 tools", median(many.extension), 150, "MB"),
       under("the native host with 1,000 tools", median(many.host), 60, "MB"),
       under("a save to a live tool, `--dev` on 1,000 tools", saved, 300, "ms"),
-      atMost("a page load ÷ no extension", ratio(loads.with, loads.without), 1.05),
       growth("`add`", most.add, few.add),
       growth("start to a first call", starts.most, starts.few),
       growth("the extension's memory", most.extension, few.extension),

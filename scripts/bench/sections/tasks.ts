@@ -5,7 +5,7 @@ import { atMost, type Findings, ratio } from "../report.ts";
 import { takeTurns, timed } from "../samples.ts";
 import type { Stage } from "../stage.ts";
 
-const ROUNDS = { rounds: 12, warmUp: 1 };
+const ROUNDS = { rounds: 20, warmUp: 1 };
 const SLOW = { playwrightDefault: 4, devtools: 4, devtoolsDefault: 4 };
 const ARTICLES = Array.from({ length: LINKS }, (_, id) => articleText(id));
 
@@ -14,9 +14,10 @@ const order = (typed: boolean) => (who: Contestant, round: number) =>
 
 export async function tasks(stage: Stage): Promise<Findings> {
   const { arms } = await startField(stage);
-  const inserted = await takeTurns(arms(order(false), SLOW), ROUNDS);
-  const { raw, ours, playwright } = arms(order(true));
-  const typed = await takeTurns({ raw, ours, playwright }, ROUNDS);
+  // chrome-devtools-mcp can only type.
+  const { devtools: _tuned, devtoolsDefault: _default, ...inserting } = arms(order(false), SLOW);
+  const inserted = await takeTurns(inserting, ROUNDS);
+  const typed = await takeTurns(arms(order(true), SLOW), ROUNDS);
   const links = await takeTurns(
     arms((who) => timed(() => who.readLinks(), ARTICLES), SLOW),
     ROUNDS,
