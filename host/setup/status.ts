@@ -57,14 +57,14 @@ async function checkLibrary(home: Home): Promise<Check> {
 }
 
 /** What a page has shown outranks the file, which a command-line switch or a policy may overrule. */
-async function checkFlag({ target, runSetup }: Subject, profiles: BrowserStatus[]): Promise<Check> {
+async function checkFlag({ target, runSetup }: Subject, profiles: BrowserStatus[], running: boolean): Promise<Check> {
   if (profiles.some(({ webmcp }) => webmcp)) return fine("flag", "on");
   const without = "so sites' own tools are not seen; installed tools work";
   const on = (await readFlag(target.dataDir).catch(() => null)) === FLAG_ON;
   if (on && profiles.every(({ webmcp }) => webmcp === null)) return fine("flag", "on");
   if (on) return warning("flag", "flag_not_in_effect", `on but not in effect, ${without}`, "Restart the browser.");
-  const repair = `Enable ${BROWSERS[target.browser].scheme}://flags/#${FLAG_NAME}, or quit the browser first. ${runSetup}`;
-  return warning("flag", "flag_off", `off, ${without}`, repair);
+  const whileRunning = `Enable ${BROWSERS[target.browser].scheme}://flags/#${FLAG_NAME}, or quit the browser first. `;
+  return warning("flag", "flag_off", `off, ${without}`, `${running ? whileRunning : ""}${runSetup}`);
 }
 
 function checkBrowser({ browser, dataDir }: Target, running: boolean, needed: boolean): Check {
@@ -85,7 +85,7 @@ async function checkLinks(subject: Subject, recordedNode: string | undefined, na
   const profiles = trips.flatMap(({ status }) => status ?? []);
   const checks = [
     checkBrowser(target, running, named || connected.length === 0),
-    await checkFlag(subject, profiles),
+    await checkFlag(subject, profiles, running),
     ...host,
   ];
   if (connected.length > 0) return { checks: [...checks, ...trips.flatMap((trip) => trip.checks)], profiles };

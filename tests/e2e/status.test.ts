@@ -130,6 +130,7 @@ test("a newcomer is told each next step", async () => {
   const workspace = new Workspace();
   h.workspace.onClose(() => workspace.close());
   expect(await problem(workspace)).toMatchObject({ code: "not_set_up" });
+  expect((await workspace.cli(["status"])).stdout).toMatch(/flag: off(?!.*quit the browser)/s);
   await new TestBrowser(workspace).setup();
   expect(await problem(workspace)).toMatchObject({
     code: "extension_not_loaded",
