@@ -87,7 +87,7 @@ declare function httpGet(url: string, headers?: Record<string, string> | null, t
 /** Sends one allowed DevTools Protocol command to the attached tab, to a session, or with `null` to the browser. It has 30 s. */
 declare function cdp(method: string, params?: object, sessionId?: string | null): Promise<xwebmcp.Data>;
 
-/** Returns and forgets the last 500 debugger events, each `{method, params, sessionId, time}`. Page, DOM, Runtime and Network events come without being enabled. */
+/** Returns and forgets the last 500 debugger events, each `{method, params, sessionId, time}`. Page, DOM, Runtime and Network events come without being enabled. An action's events can arrive just after it returns: use `waitForEvent` for those. */
 declare function drainEvents(): Promise<xwebmcp.DebuggerEvent[]>;
 
 declare const browser: {
