@@ -66,8 +66,11 @@ export class Engine {
       void updateAllStubs(engine.services);
       changes.emit();
     });
-    // Cancelling Chrome's debugging bar is a stop: nothing attaches again until the user resumes.
-    debuggers.cancelledByUser.on(() => void supervisor.change({ paused: true }).catch(ignore));
+    debuggers.interruptions.on((reason) => {
+      // Cancelling Chrome's debugging bar is a stop: nothing attaches again until the user resumes.
+      if (reason === "user") supervisor.change({ paused: true }).catch(ignore);
+      if (reason === "crashed") changes.emit();
+    });
     supervisor.paused.on(() => debuggers.all().forEach((tab) => tab.letGo()));
     await Promise.all([driver.start(engine.#driverEvents()), log.restore()]);
     engine.#grantsChanged();
@@ -171,7 +174,10 @@ export class Engine {
         this.#pageCalls.forget(tabId);
       },
       popupOpened: (tabId, openerId) => popups.opened(services, tabId, openerId),
-      frameConnected: (sender, channel) => frames.connect(sender, channel, frameEvents),
+      frameConnected(sender, channel) {
+        if (sender.top) debuggers.loadedAgain(sender.tabId);
+        frames.connect(sender, channel, frameEvents);
+      },
       grantsChanged: () => this.#grantsChanged(),
     };
   }

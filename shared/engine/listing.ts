@@ -46,6 +46,7 @@ export async function readTab(services: Services, tab: DriverTab): Promise<Warni
   const warning = (code: string, what: string) => [{ code, message: `Tab ${tab.id} ${what}.`, tab_id: tab.id }];
   const url = parseWebUrl(addressOf(services, tab.id));
   if (!url || !access.granted(url.href)) return [];
+  if (debuggers.crashed(tab.id)) return warning("tab_unreadable", "has crashed. navigate_tab loads it again");
   if (tab.asleep)
     return warning(`tab_${tab.asleep}`, `is ${tab.asleep}, and was not woken. navigate_tab loads it again`);
   const page = debuggers.connection(tab.id)?.page;

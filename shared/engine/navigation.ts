@@ -104,7 +104,7 @@ export async function load(
   url: string,
   milestone: Milestone,
 ): Promise<boolean> {
-  const { driver, frames } = services;
+  const { debuggers, driver, frames } = services;
   const started = Date.now();
   const before = frames.top(tabId);
   const connection = await call.tryAttach(tabId);
@@ -113,6 +113,8 @@ export async function load(
   let problem: string | undefined;
   if (connection && !connection.closed) problem = await navigate(services, call, tabId, connection, url);
   else await driver.navigate(tabId, url);
+  // A crash that was reported up to now was the last document's.
+  debuggers.loadedAgain(tabId);
   await settle(services, call, tabId, milestone, TIMING.loadMs - (Date.now() - started));
   const unseen = !connection || connection.closed;
   if (unseen && before && frames.top(tabId) === before && driver.tabs.get(tabId)?.url !== new URL(url).href) {
@@ -138,7 +140,8 @@ export async function currentTopFrame(
     return top && (address ? top.address === withoutFragment(address) : top.url.origin === origin) ? top : undefined;
   };
   for (;;) {
-    await until(changes, () => current() || !driver.tabs.has(tabId), bounds());
+    await until(changes, () => current() || !driver.tabs.has(tabId) || debuggers.crashed(tabId), bounds());
+    if (debuggers.crashed(tabId)) return undefined;
     const top = frames.top(tabId);
     if (!top || debuggers.connection(tabId)?.page.dialog) return top;
     await within(top.refresh().catch(ignore), bounds());

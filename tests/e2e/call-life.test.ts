@@ -13,6 +13,12 @@ const run = (tab, tool: string, more = {}, request = {}) =>
   mcp.call("invoke_tool", { tool, tab_id: tab.tab_id, ...more }, request);
 const install = (namespace: string, kind, bodies, tool = {}) =>
   mcp.must("install_tool", { namespace, source: toolFile(kind, h.site.pattern(), bodies, tool) });
+/** `Page.crash` never replies. */
+const crash = (tab) =>
+  void h.browser
+    .page(tab.target_id)
+    .send("Page.crash")
+    .catch(() => {});
 const latest = async () => (await mcp.must("get_invocation")).invocations[0];
 
 beforeAll(async () => {
@@ -22,6 +28,7 @@ beforeAll(async () => {
     "/gate": gate,
     "/mark": "",
     "/never": () => {},
+    "/stalled": '<script src="/never"></script>',
   };
   h = await startHarness({ grantSites: ["a"], routes });
   mcp = await h.mcp();
@@ -117,9 +124,8 @@ describe("the outcome is unknown, and nothing is sent twice", () => {
     const tab = await open();
     const running = run(tab, tool, { input: { name: "doomed" } });
     await until(() => gates.doomed);
-    const page = h.browser.page(tab.target_id);
-    if (fate === "closed") await page.close();
-    else page.send("Page.crash").catch(() => {});
+    if (fate === "closed") await h.browser.page(tab.target_id).close();
+    else crash(tab);
     expect([(await running).code, h.site.count("/gate")]).toEqual(["outcome_unknown", 1]);
     const next = await mcp.must("invoke_tool", { tool: "cdp/leave", url: h.site.url("/") });
     expect(next.output).toBe("?left");
@@ -130,16 +136,29 @@ test("a call in a tab that has crashed says so, and works with a url", async () 
   const tab = await open();
   const running = run(tab, "page/wait", { input: { name: "crashing" } });
   await until(() => gates.crashing);
-  h.browser
-    .page(tab.target_id)
-    .send("Page.crash")
-    .catch(() => {});
+  crash(tab);
   await running;
   expect(await run(tab, "cdp/leave")).toMatchObject({
     code: "page_required",
     message: expect.stringContaining("crashed"),
   });
   expect(await run(tab, "cdp/leave", { url: h.site.url("/") })).toMatchObject({ output: "?left" });
+});
+
+test("a call whose tab crashes while its page loads says so, and so does a listing", async () => {
+  const tab = await open();
+  const waiting = run(tab, "page/where", { url: h.site.url("/stalled") });
+  await until(() => h.site.count("/never") === 1);
+  crash(tab);
+  expect(await waiting).toMatchObject({ code: "page_required", message: expect.stringContaining("has crashed") });
+  expect((await mcp.must("list_tools", { tab_id: tab.tab_id })).warnings).toEqual([
+    {
+      code: "tab_unreadable",
+      tab_id: tab.tab_id,
+      message: `Tab ${tab.tab_id} has crashed. navigate_tab loads it again.`,
+    },
+  ]);
+  expect(await run(tab, "page/where", { url: h.site.url("/?again") })).toMatchObject({ output: "?again" });
 });
 
 test("a wait ends before the deadline, with its own answer", async () => {

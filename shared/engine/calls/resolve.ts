@@ -97,7 +97,7 @@ async function findLive(
   const page = debuggers.connection(tabId)?.page;
   if (!granted() || page?.mainFrame()?.unreachableUrl) return undefined;
   await currentTopFrame(services, tabId, call.signal);
-  for (;;) {
+  while (!debuggers.crashed(tabId)) {
     const reading = page?.dialog ? [] : changed().map((frame) => frame.refresh().catch(ignore));
     await within(Promise.all(reading), { ms: ANSWER_MS, signal: call.signal });
     const found = granted() ? named() : [];
@@ -105,11 +105,12 @@ async function findLive(
     const own = found.find(({ custom }) => !custom);
     if (!own && found.length > 1) throw ambiguous(found.map(nameOf));
     if (found.length > 0 || Date.now() >= deadline) return own ?? found[0];
-    await until(changes, () => named().length > 0 || changed().length > 0, {
+    await until(changes, () => named().length > 0 || changed().length > 0 || debuggers.crashed(tabId), {
       ms: deadline - Date.now(),
       signal: call.signal,
     });
   }
+  return undefined;
 }
 
 function notLive(
@@ -121,6 +122,9 @@ function notLive(
 ): CodedError {
   const address = addressOf(services, tabId);
   if (address !== BLANK) services.access.requireGrant(address);
+  if (services.debuggers.crashed(tabId)) {
+    return new CodedError("page_required", `Tab ${tabId} has crashed, and nothing ran. Pass a url to load it again.`);
+  }
   const top = services.frames.top(tabId);
   const causes = [...call.trace.warnings, ...(top && !tool ? webmcpWarning(services, top) : [])]
     .map(({ message }) => ` ${message}`)
@@ -135,7 +139,7 @@ function notLive(
 
 /** Picks or opens the tab, takes its turn, and finds the tool in whatever document is there by then. */
 export async function resolveName(services: Services, call: Call, client: Client, request: ByName): Promise<LiveTool> {
-  const { access, debuggers, driver, turns } = services;
+  const { access, driver, turns } = services;
   const { tool: name, tab_id: givenTab, url } = request;
   const candidates = customNamed(services, client, name);
   const tool = candidates.length === 1 ? candidates[0] : undefined;
@@ -189,9 +193,7 @@ export async function resolveName(services: Services, call: Call, client: Client
           `${call.trace.warnings.at(-1)?.message} Nothing ran. Check the url, or try again.`,
         );
       }
-      // A tab that has crashed has no document to wait for.
-      const dead = !address && debuggers.of(tabId).crashed;
-      const live = dead ? undefined : await findLive(services, call, client, tabId, name, address ? LATE_TOOL_MS : 0);
+      const live = await findLive(services, call, client, tabId, name, address ? LATE_TOOL_MS : 0);
       if (live) return live;
     }
     if (!picked || !reuse) throw notLive(services, call, tabId, name, tool);

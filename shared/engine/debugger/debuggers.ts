@@ -32,7 +32,7 @@ export class TabDebugger {
   /** The callers that have set lasting state on the present connection. */
   readonly stateOwners = new Set<Caller>();
   connection: Connection | undefined;
-  /** As of the last attempt to attach. */
+  /** It was seen to crash, and has not been loaded since. */
   crashed = false;
   readonly #driver: Driver;
   #attaching: Promise<Connection> | undefined;
@@ -108,6 +108,7 @@ export class TabDebugger {
   }
 
   #interrupt(reason: Interruption): void {
+    this.crashed = reason === "crashed";
     // Told first, so that a call ends for this reason and not for the failure of its pending command.
     this.interruptions.emit(reason);
     this.#drop();
@@ -144,7 +145,7 @@ export class TabDebugger {
 }
 
 export class Debuggers {
-  readonly cancelledByUser = new Emitter();
+  readonly interruptions = new Emitter<Interruption>();
   readonly #byTab = new Map<number, TabDebugger>();
   readonly #driver: Driver;
 
@@ -157,13 +158,22 @@ export class Debuggers {
     let tab = this.#byTab.get(tabId);
     if (tab) return tab;
     tab = new TabDebugger(this.#driver, tabId);
-    tab.interruptions.on((reason) => reason === "user" && this.cancelledByUser.emit());
+    tab.interruptions.on((reason) => this.interruptions.emit(reason));
     if (this.#driver.tabs.has(tabId)) this.#byTab.set(tabId, tab);
     return tab;
   }
 
   connection(tabId: number): Connection | undefined {
     return this.#byTab.get(tabId)?.connection;
+  }
+
+  crashed(tabId: number): boolean {
+    return this.#byTab.get(tabId)?.crashed ?? false;
+  }
+
+  loadedAgain(tabId: number): void {
+    const tab = this.#byTab.get(tabId);
+    if (tab) tab.crashed = false;
   }
 
   all(): TabDebugger[] {
