@@ -1,6 +1,9 @@
-import { readFileSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { VERSION } from "../../shared/api/product.ts";
 import { fileOfTools } from "../fixtures/tools.ts";
+import { copyOfBuild } from "../support/builds.ts";
 import { startHarness } from "../support/harness.ts";
 import { button, card, connectUi, expectPresentable, pressOn, textOf } from "../support/ui.ts";
 
@@ -201,4 +204,12 @@ test("an open popup follows the service worker through a restart", async () => {
   await install("after-restart", { name: "late", pattern: h.site.pattern() });
   await textOf(card(popup, "Installed tools")).toContain("after-restart");
   await textOf(popup.getByRole("banner")).toContain("Bridge connected");
+});
+
+test("a bridge of another version is named, with the repair", async () => {
+  cpSync(dirname(copyOfBuild(h.workspace, "0.0.9").cli), h.workspace.home.app, { recursive: true });
+  process.kill(h.browser.nativeHostPid());
+  await textOf(card(popup, "Versions differ")).toContain(`version ${VERSION}, but the bridge is 0.0.9`);
+  await textOf(card(popup, "Versions differ")).toContain("xwebmcp setup chrome");
+  await expectPresentable(popup, "popup-versions-differ");
 });
