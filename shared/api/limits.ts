@@ -30,6 +30,7 @@ export const TIMING = {
   maxSec: 300,
   commandMs: 30_000,
   loadMs: 15_000,
+  schemaCheckMs: 3000,
   /** Waits end this long before the call's deadline, so that the caller sees the helper's own result. */
   waitMarginMs: 500,
   idleDetachMs: 30_000,

@@ -18,6 +18,7 @@ export class UnusableSchema extends Error {
 export interface CompiledSchema {
   schema: Schema | boolean;
   lookup: Record<string, Schema | boolean>;
+  mayTakeLong: boolean;
 }
 
 const TYPES = ["null", "boolean", "object", "array", "number", "integer", "string"];
@@ -50,6 +51,8 @@ const ONE_SCHEMA = new Set(
     " ",
   ),
 );
+/** In a schema's JSON: a pattern can backtrack, and `uniqueItems` compares every pair. */
+const SLOW_KEYWORD = /"(pattern":"|patternProperties":|uniqueItems":true)/;
 const SCHEMA_LIST = new Set(["allOf", "anyOf", "oneOf", "prefixItems"]);
 const SCHEMA_MAP = new Set(["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"]);
 
@@ -145,5 +148,5 @@ export function compileSchema(given: unknown): CompiledSchema {
       throw new UnusableSchema(path, "must point into this schema, such as #/$defs/name");
     }
   }
-  return { schema, lookup };
+  return { schema, lookup, mayTakeLong: SLOW_KEYWORD.test(JSON.stringify(schema)) };
 }

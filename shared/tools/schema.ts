@@ -1,5 +1,4 @@
 import { type OutputUnit, validate } from "@cfworker/json-schema";
-import { LIMITS } from "../api/limits.ts";
 import type { JsonSchema } from "../api/shapes.ts";
 import { cutChars, isRecord } from "../api/text.ts";
 import { type CompiledSchema, compileSchema, UnusableSchema } from "./schema-compile.ts";
@@ -115,12 +114,8 @@ export function checkValue(schema: JsonSchema, value: unknown): string | null {
   return [...problems].slice(0, SHOWN_PROBLEMS).join("; ") || "the value does not fit the schema";
 }
 
-/** Whether a pattern repeats a group, which can take longer than the engine, shared by every client, can be held up. */
-export function mayBacktrack(schema: unknown, depth = 0): boolean {
-  if (typeof schema !== "object" || schema === null) return false;
-  const { pattern, patternProperties } = schema as Record<string, unknown>;
-  const patterns = [pattern, ...Object.keys(isRecord(patternProperties) ? patternProperties : {})];
-  if (depth > LIMITS.valueDepth || patterns.some((each) => typeof each === "string" && /\)[*+{]/.test(each)))
-    return true;
-  return Object.values(schema).some((inner) => mayBacktrack(inner, depth + 1));
+/** Whether a small value can keep a check going for minutes. */
+export function mayTakeLong(schema: JsonSchema): boolean {
+  const usable = compileOnce(schema);
+  return !(usable instanceof UnusableSchema) && usable.mayTakeLong;
 }

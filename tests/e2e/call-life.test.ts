@@ -360,8 +360,14 @@ test("a call that loses its client, or its cell, is recorded as unknown and not 
   expect(await latest()).toMatchObject({ tool: "page/wait", status: "outcome_unknown" });
 });
 
-test("a site's pattern that would backtrack for ever is not matched", async () => {
-  const inputSchema = { properties: { text: { pattern: "^(a+)+$" } } };
-  h.site.routes["/pattern"] = siteTools({ take: "() => 'taken'" }, { inputSchema });
-  expect((await run(await open("/pattern"), "take", { input: { text: `${"a".repeat(60)}!` } })).output).toBe("taken");
+test("a pattern that backtracks for ever in a site's input, or in an output, is a warning", async () => {
+  const schema = { properties: { text: { pattern: "^(a+)+$" } } };
+  h.site.routes["/pattern"] = siteTools({ take: "(input) => input" }, { inputSchema: schema });
+  await install("pattern", "cdp", { give: "(input) => input" }, { outputSchema: schema });
+  const [one, two] = [await open("/pattern"), await open()];
+  const input = { text: `${"a".repeat(60)}!` };
+  for (const result of await Promise.all([run(one, "take", { input }), run(two, "pattern/give", { input })])) {
+    expect([result.output, codesOf(result)]).toEqual([input, ["schema_unchecked"]]);
+  }
+  expect(await run(one, "take", { input: { text: "b" } })).toMatchObject({ code: "invalid_input" });
 });

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { homeAt } from "../../host/home.ts";
 import { CdpBrowser } from "../../host/remote/cdp/cdp-browser.ts";
+import { fileOfTools } from "../fixtures/tools.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 import { browserFleet, startKernel } from "../support/kernel.ts";
 import { SHOP_ROUTES, shopTool } from "../support/shop.ts";
@@ -141,6 +142,26 @@ describe.each(Object.keys(BACK_ENDS))("%s", (backEnd) => {
         error_text: expect.stringContaining("no tea"),
       });
       expect(await use("broken")).toMatchObject({ status: "error", code: "invalid_output" });
+    });
+
+    test("patterns hold for input and output, and one that backtracks for ever costs only its own call", async () => {
+      const schema = (pattern: string) => ({ properties: { text: { pattern } } });
+      const source = fileOfTools({
+        name: "spell",
+        kind: "cdp",
+        pattern: h.site.pattern(),
+        inputSchema: schema("^(?!x)(\\p{L}+)+$"),
+        outputSchema: schema("^[a-z]+$"),
+        execute: "(input) => input",
+      });
+      await mcp.must("install_tool", { namespace: "shop", source });
+      expect(await use("spell", { text: `${"a".repeat(60)}!` })).toMatchObject({
+        code: "invalid_input",
+        error_text: expect.stringContaining("may backtrack"),
+      });
+      expect((await use("spell", { text: "xylem" })).error_text).toMatch(/^input failed .* "text" must match/);
+      expect((await use("spell", { text: "Zoë" })).error_text).toMatch(/^output failed .* "text" must match/);
+      expect((await use("spell", { text: "tea" })).output).toEqual({ text: "tea" });
     });
 
     test("one is replaced, survives a broken update, and is removed, while its neighbour stays", async () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkValue } from "../../shared/tools/schema.ts";
+import { checkValue, mayTakeLong } from "../../shared/tools/schema.ts";
 import { compileSchema } from "../../shared/tools/schema-compile.ts";
 
 const field = (schema) => ({ type: "object", properties: { pin: schema } });
@@ -77,6 +77,17 @@ test("references that never end, or double at each step, let the value pass", ()
   const $defs = Object.fromEntries(Array.from({ length: 61 }, (_, n) => [n, n < 60 ? step(n) : true]));
   expect(checkValue({ $defs, $ref: "#/$defs/0" }, 1)).toBeNull();
   expect(checkValue({ $ref: "#" }, 1)).toBeNull();
+});
+
+test.each([
+  [{ pattern: "a*a*b" }, true],
+  [{ anyOf: [{ propertyNames: { pattern: "^a" } }] }, true],
+  [{ patternProperties: { "^a": true } }, true],
+  [{ uniqueItems: true }, true],
+  [{ uniqueItems: false, properties: { pattern: { type: "string" } } }, false],
+  [{ pattern: "(" }, false],
+])("whether checking against %j may take long", (schema, expected) => {
+  expect(mayTakeLong(field(schema))).toBe(expected);
 });
 
 test("no schema makes the check throw or repeat a value", () => {

@@ -1,8 +1,6 @@
 import { CodedError, type ErrorCode, messageOf } from "../../api/errors.ts";
 import type { ThrownError } from "../../api/shapes.ts";
-import { checkValue } from "../../tools/schema.ts";
-import type { LiveTool } from "../live-tools.ts";
-import type { Call, Ending } from "./call.ts";
+import type { Ending } from "./call.ts";
 import { parseOutput } from "./values.ts";
 
 /** The tool never started, though that was learned only from the page. */
@@ -28,14 +26,9 @@ export function threw(thrown: ThrownError, code?: ErrorCode): Ending {
   };
 }
 
-export function returned(call: Call, { custom, spec }: LiveTool, json: string): Ending {
+export function returned(json: string): Ending {
   try {
-    const output = parseOutput(json);
-    const problem = custom && spec.outputSchema && checkValue(spec.outputSchema, output);
-    const text = `output failed JSON Schema validation: ${problem}`;
-    if (problem && custom.entry.kind === "cdp") return { status: "error", code: "invalid_output", text };
-    if (problem) call.trace.warn("invalid_output", text);
-    return { status: "completed", output };
+    return { status: "completed", output: parseOutput(json) };
   } catch (error) {
     return failed(error);
   }

@@ -1,6 +1,5 @@
 import { type CodedError, hasCode } from "../../api/errors.ts";
 import type { Result } from "../../api/shapes.ts";
-import { checkValue, mayBacktrack } from "../../tools/schema.ts";
 import { dialogRefusal } from "../dialogs.ts";
 import { type LiveTool, nameOf } from "../live-tools.ts";
 import type { Services } from "../services.ts";
@@ -11,6 +10,7 @@ import { failed, NotStarted } from "./endings.ts";
 import { CallRecord, cutErrorText } from "./record.ts";
 import { runInPage } from "./run-in-page.ts";
 import { prepareInWorker } from "./run-in-worker.ts";
+import { inputProblem, withOutputChecked } from "./validation.ts";
 
 export interface Performance {
   live: LiveTool;
@@ -41,6 +41,7 @@ export async function perform(services: Services, call: Call, performance: Perfo
     if (services.driver.tabs.has(tabId)) tabUrl = viewOf(services, rights(), tabId).url;
     return record.finish(ending, tabUrl, delivered);
   };
+  const checked = (ending: Ending) => withOutputChecked(services, call, live, ending);
 
   async function prepare(): Promise<(input: unknown) => Promise<Ending>> {
     call.consent = consentFor(live, input);
@@ -49,11 +50,11 @@ export async function perform(services: Services, call: Call, performance: Perfo
     if (custom?.entry.kind === "cdp") return prepareInWorker(services, call, live, custom, rights);
     const dialog = call.client ? (await call.tryAttach(tabId))?.page.dialog : undefined;
     if (dialog) throw call.refuse(dialogRefusal(rights(), dialog));
-    return (given) =>
-      runInPage(services, call, { live, input: given, rights, onLater: (ending) => finish(ending, false) });
+    const onLater = (ending: Ending) => void checked(ending).then((late) => finish(late, false));
+    return (given) => runInPage(services, call, { live, input: given, rights, onLater });
   }
 
-  const problem = !custom && mayBacktrack(spec.inputSchema) ? null : checkValue(spec.inputSchema, input);
+  const problem = await inputProblem(services, call, live, input);
   let refusal: CodedError | undefined;
   // The user's no is a refusal like any other, but one that they should find in the list of activity.
   const keepDenial = (error: unknown) => {
@@ -80,7 +81,7 @@ export async function perform(services: Services, call: Call, performance: Perfo
     );
   } else call.end({ status: "error", code: "invalid_input", text: `input failed JSON Schema validation: ${problem}` });
 
-  const ending = await call.ended;
+  const ending = await checked(await call.ended);
   const diagnostics = finish(ending, performance.listening());
   if (refusal) throw refusal;
   const { warnings } = call.trace;

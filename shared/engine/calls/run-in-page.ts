@@ -30,8 +30,8 @@ export interface PageRun {
   onLater: (ending: Ending) => void;
 }
 
-function endingOf(call: Call, live: LiveTool, outcome: PageOutcome): Ending {
-  if ("json" in outcome) return returned(call, live, outcome.json);
+function endingOf(outcome: PageOutcome): Ending {
+  if ("json" in outcome) return returned(outcome.json);
   if ("error" in outcome) return threw(outcome.error, outcome.code);
   if (outcome.state === "awaiting_submission") return { status: "awaiting_submission" };
   if (outcome.state === "canceled") return { ...CANCELED, text: "The page cancelled this call." };
@@ -72,8 +72,7 @@ function watchTab(call: Call, { live: { frame, custom }, rights }: PageRun): voi
 export async function runInPage(services: Services, call: Call, run: PageRun): Promise<Ending> {
   const { live, input, onLater } = run;
   const { frame, custom, spec } = live;
-  const judge = (outcome: PageOutcome) =>
-    services.access.granted(frame.url.href) ? endingOf(call, live, outcome) : WITHHELD;
+  const judge = (outcome: PageOutcome) => (services.access.granted(frame.url.href) ? endingOf(outcome) : WITHHELD);
   const pausedByDialog = () => call.ending?.code === "dialog_open";
   const cancel = new AbortController();
   const { signal } = cancel;

@@ -108,6 +108,6 @@ export async function prepareInWorker(
       if (lost) call.end(unknownOutcome(`Tab ${tabId} was closed.`));
     };
     call.defer(changes.on(checkTab));
-    return endingOfRun(reply, (json) => returned(call, live, json));
+    return endingOfRun(reply, returned);
   };
 }
