@@ -1,4 +1,4 @@
-import { ALL_SITES, EXTENSION_KEY, VERSION } from "../shared/api/product.ts";
+import { ALL_SITES, EXTENSION_KEY, VERSION } from "../shared/base/product.ts";
 
 const icons = { 16: "icons/16.png", 32: "icons/32.png", 48: "icons/48.png", 128: "icons/128.png" };
 

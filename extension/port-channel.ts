@@ -1,4 +1,4 @@
-import type { Channel } from "../shared/api/rpc.ts";
+import type { Channel } from "../shared/protocol/rpc.ts";
 
 /** `onProblem` gets Chrome's reason for closing, where it gives one. */
 export function portChannel(port: chrome.runtime.Port, onProblem?: (problem: string | undefined) => void): Channel {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { registrySchema } from "../host/library/validate/registry-schema.ts";
-import { HELPERS, type HelperName } from "../shared/helpers/table.ts";
+import { registrySchema } from "../host/library/authoring/validate/registry-schema.ts";
+import { HELPERS, type HelperName } from "../shared/sandbox/helpers/table.ts";
 
 const WAIT = "timeoutSec?: number";
 

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { PROMPTS } from "../host/mcp/prompts.ts";
 import type { Effect, ToolRecord } from "../host/mcp/record.ts";
 import { TOOLS } from "../host/mcp/tools.ts";
-import { ERROR_CODES } from "../shared/api/errors.ts";
-import { type HelperEntry, HELPERS, REPL_API } from "../shared/helpers/table.ts";
+import { ERROR_CODES } from "../shared/base/errors.ts";
+import { type HelperEntry, HELPERS, REPL_API } from "../shared/sandbox/helpers/table.ts";
 import { ERROR_GUIDE } from "./error-codes.ts";
 import { table } from "./markdown.ts";
 

@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../shared/api/errors.ts";
+import type { ErrorCode } from "../shared/base/errors.ts";
 
 /** For docs/mcp.md. The product's own messages are written where each error is thrown. */
 export const ERROR_GUIDE: Record<ErrorCode, [meaning: string, remedy: string]> = {
@@ -57,4 +57,18 @@ export const ERROR_GUIDE: Record<ErrorCode, [meaning: string, remedy: string]> =
   ],
   browser_not_connected: ["No browser could be reached.", "Open it, or run `xwebmcp status` to find the broken link."],
   ambiguous_profile: ["Several Chrome profiles are connected.", "Choose one with `--profile`."],
+  ambiguous_target: [
+    "Several visible elements match. Nothing was done.",
+    "Use a listed ref, or add `within` or `nth`.",
+  ],
+  target_not_found: ["No element matches. Nothing was done.", "Use one of the nearest that it lists, or `look` again."],
+  stale_target: ["The ref's element has gone, or now stands for something else. Nothing was done.", "`look` again."],
+  input_mismatch: [
+    "The field does not hold the text that was asked for.",
+    "Read what it holds, and give text that it accepts.",
+  ],
+  step_failed: [
+    "A saved tool's step did not have the effect that it had when shown.",
+    "Sign in, correct the input, or use the `repair_tool` prompt.",
+  ],
 };

@@ -1,8 +1,8 @@
 // `tsx scripts/programs.ts chrome xvfb wiki`: installs those that are missing, or prints the command that does.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { findBrowser } from "../host/setup/locate.ts";
-import { thisSystem } from "../host/setup/system.ts";
+import { findBrowser } from "../host/setup/browsers/locate.ts";
+import { thisSystem } from "../host/setup/browsers/system.ts";
 
 type Installer = "debian" | "ubuntu" | "fedora" | "arch" | "darwin" | "win32";
 

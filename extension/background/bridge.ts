@@ -1,8 +1,14 @@
-import { type Envelope, type ExtensionApi, HOST_LINE, type HostApi, readEnvelope } from "../../shared/api/bridge.ts";
-import type { ControlState } from "../../shared/api/control.ts";
-import { messageOf } from "../../shared/api/errors.ts";
-import { NATIVE_HOST_NAME, PROTOCOL, VERSION } from "../../shared/api/product.ts";
-import { type Channel, Peer, trusting } from "../../shared/api/rpc.ts";
+import {
+  type Envelope,
+  type ExtensionApi,
+  HOST_LINE,
+  type HostApi,
+  readEnvelope,
+} from "../../shared/protocol/bridge.ts";
+import type { ControlState } from "../../shared/protocol/control.ts";
+import { messageOf } from "../../shared/base/errors.ts";
+import { NATIVE_HOST_NAME, PROTOCOL, VERSION } from "../../shared/base/product.ts";
+import { type Channel, Peer, trusting } from "../../shared/protocol/rpc.ts";
 import type { Engine } from "../../shared/engine/engine.ts";
 import { portChannel } from "../port-channel.ts";
 

@@ -1,5 +1,5 @@
-import { ignore } from "../../shared/api/errors.ts";
-import { ALL_SITES } from "../../shared/api/product.ts";
+import { ignore } from "../../shared/base/errors.ts";
+import { ALL_SITES } from "../../shared/base/product.ts";
 import isolated from "../content/isolated.ts?iife";
 import mainWorld from "../content/main-world.ts?iife";
 

@@ -1,5 +1,5 @@
-import { ignore, messageOf } from "../../shared/api/errors.ts";
-import { isRecord } from "../../shared/api/text.ts";
+import { ignore, messageOf } from "../../shared/base/errors.ts";
+import { isRecord } from "../../shared/base/text.ts";
 import { CdpFailure, type CdpLink } from "../../shared/engine/ports.ts";
 
 /** Chrome gives a command's own failure as JSON in the message. */

@@ -1,5 +1,5 @@
 import type { FinishedDownload } from "../../shared/engine/ports.ts";
-import { Emitter, until } from "../../shared/engine/waiting.ts";
+import { Emitter, until } from "../../shared/base/waiting.ts";
 
 const KEPT = 50;
 /** The debugger and the downloads API report one download at nearly the same time. */

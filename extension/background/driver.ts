@@ -1,6 +1,6 @@
-import { ignore } from "../../shared/api/errors.ts";
+import { ignore } from "../../shared/base/errors.ts";
 import type { Driver, DriverEvents, Store } from "../../shared/engine/ports.ts";
-import { Sequence } from "../../shared/engine/waiting.ts";
+import { Sequence } from "../../shared/base/waiting.ts";
 import { shrinkImage } from "../../shared/page/shrink-image.ts";
 import { Grants } from "../../shared/policy/grants.ts";
 import { parseWebUrl } from "../../shared/tools/patterns.ts";

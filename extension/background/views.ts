@@ -1,6 +1,6 @@
-import { CONTROL_PORT, type ControlViewApi } from "../../shared/api/control.ts";
-import { VERSION } from "../../shared/api/product.ts";
-import { Peer } from "../../shared/api/rpc.ts";
+import { CONTROL_PORT, type ControlViewApi } from "../../shared/protocol/control.ts";
+import { VERSION } from "../../shared/base/product.ts";
+import { Peer } from "../../shared/protocol/rpc.ts";
 import { controlDispatch } from "../../shared/engine/control.ts";
 import { controlState } from "../../shared/engine/control-state.ts";
 import type { Engine } from "../../shared/engine/engine.ts";

@@ -1,4 +1,4 @@
-import { startFrameScript } from "../../shared/page/frame/isolated.ts";
+import { startFrameScript } from "../../shared/page/webmcp/isolated.ts";
 import { portChannel } from "../port-channel.ts";
 import { FRAME_PORT } from "./port-name.ts";
 

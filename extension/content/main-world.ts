@@ -1,3 +1,3 @@
-import { startMainWorld } from "../../shared/page/frame/main-world.ts";
+import { startMainWorld } from "../../shared/page/webmcp/main-world.ts";
 
 startMainWorld();

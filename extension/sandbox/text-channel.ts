@@ -1,4 +1,4 @@
-import type { Channel } from "../../shared/api/rpc.ts";
+import type { Channel } from "../../shared/protocol/rpc.ts";
 
 /** Carries JSON text only: the worker is untrusted, and could otherwise send ports, cycles or platform objects. */
 export function textChannel(port: MessagePort): Channel {

@@ -1,6 +1,6 @@
-import { ignore } from "../../shared/api/errors.ts";
-import type { Channel } from "../../shared/api/rpc.ts";
-import { isRecord } from "../../shared/api/text.ts";
+import { ignore } from "../../shared/base/errors.ts";
+import type { Channel } from "../../shared/protocol/rpc.ts";
+import { isRecord } from "../../shared/base/text.ts";
 import type { Sandbox } from "../../shared/engine/ports.ts";
 import { type Health, OFFSCREEN_PAGE, type Order, SANDBOX_LINK } from "./orders.ts";
 import { textChannel } from "./text-channel.ts";

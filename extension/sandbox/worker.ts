@@ -1,4 +1,4 @@
-import { startRunner } from "../../shared/runner/runner.ts";
+import { startRunner } from "../../shared/sandbox/runner/runner.ts";
 import { textChannel } from "./text-channel.ts";
 import { restrictGlobals } from "./worker-globals.ts";
 

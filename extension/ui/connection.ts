@@ -1,6 +1,11 @@
-import { CONTROL_PORT, type ControlApi, type ControlState, type ControlViewApi } from "../../shared/api/control.ts";
-import { messageOf } from "../../shared/api/errors.ts";
-import { type ParamsOf, Peer, type ResultOf, trusting } from "../../shared/api/rpc.ts";
+import {
+  CONTROL_PORT,
+  type ControlApi,
+  type ControlState,
+  type ControlViewApi,
+} from "../../shared/protocol/control.ts";
+import { messageOf } from "../../shared/base/errors.ts";
+import { type ParamsOf, Peer, type ResultOf, trusting } from "../../shared/protocol/rpc.ts";
 import { portChannel } from "../port-channel.ts";
 
 const RECONNECT_MS = 250;

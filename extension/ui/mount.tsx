@@ -1,5 +1,5 @@
 import { type FunctionComponent, render } from "preact";
-import type { ControlState } from "../../shared/api/control.ts";
+import type { ControlState } from "../../shared/protocol/control.ts";
 import { clearProblem, onSnapshot } from "./connection.ts";
 import { Header } from "./parts/header.tsx";
 import "./styles/base.css";

@@ -1,4 +1,4 @@
-import { CodedError } from "../../shared/api/errors.ts";
+import { CodedError } from "../../shared/base/errors.ts";
 
 const HEADER_BYTES = 4;
 

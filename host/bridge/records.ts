@@ -4,10 +4,10 @@ import { readdir, readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import { CodedError } from "../../shared/api/errors.ts";
-import { isRecord, tryParseJson } from "../../shared/api/text.ts";
-import { FILE_MODE, FOLDER_MODE, type Home } from "../home.ts";
-import { isRunning } from "../processes.ts";
+import { CodedError } from "../../shared/base/errors.ts";
+import { isRecord, tryParseJson } from "../../shared/base/text.ts";
+import { FILE_MODE, FOLDER_MODE, type Home } from "../system/home.ts";
+import { isRunning } from "../system/processes.ts";
 
 const RECORD_VERSION = 1;
 const TEMP_PREFIX = "xwebmcp-run-";

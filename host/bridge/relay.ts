@@ -1,8 +1,8 @@
 import { timingSafeEqual } from "node:crypto";
 import type { Socket } from "node:net";
-import { HOST_LINE, readEnvelope } from "../../shared/api/bridge.ts";
-import { ignore } from "../../shared/api/errors.ts";
-import type { Channel } from "../../shared/api/rpc.ts";
+import { HOST_LINE, readEnvelope } from "../../shared/protocol/bridge.ts";
+import { ignore } from "../../shared/base/errors.ts";
+import type { Channel } from "../../shared/protocol/rpc.ts";
 import { encodeFrame, FrameDecoder, framesForChrome, MAX_FRAME_BYTES } from "./framing.ts";
 import type { Address } from "./records.ts";
 

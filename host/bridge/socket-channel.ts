@@ -1,5 +1,5 @@
 import { connect } from "node:net";
-import type { Channel } from "../../shared/api/rpc.ts";
+import type { Channel } from "../../shared/protocol/rpc.ts";
 import { encodeFrame, FrameDecoder } from "./framing.ts";
 import type { Address } from "./records.ts";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { currentHome } from "../home.ts";
+import { currentHome } from "../system/home.ts";
 import { log, print } from "./output.ts";
 import { startProgress } from "./progress.ts";
 

@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import { currentHome } from "../home.ts";
+import { currentHome } from "../system/home.ts";
 import { log, print, UsageError } from "./output.ts";
 
 async function allow(namespace: string, domain: string, { revoke = false }: { revoke?: boolean }): Promise<void> {
   const [{ namespaceSchema }, { setAllowed }, { siteNamedBy }, { allTools, readLock }] = await Promise.all([
-    import("../../shared/api/tool-files.ts"),
-    import("../library/allowed.ts"),
+    import("../../shared/protocol/tool-files.ts"),
+    import("../library/store/allowed.ts"),
     import("../library/site-name.ts"),
-    import("../library/lock.ts"),
+    import("../library/store/lock.ts"),
   ]);
   const [badNamespace] = namespaceSchema.safeParse(namespace).error?.issues ?? [];
   if (badNamespace) throw new UsageError(`"${namespace}" is not a namespace: ${badNamespace.message}.`);

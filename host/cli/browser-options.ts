@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { Browser } from "../../shared/api/browser.ts";
-import { TIMING } from "../../shared/api/limits.ts";
-import { currentHome } from "../home.ts";
+import type { Browser } from "../../shared/protocol/browser.ts";
+import { TIMING } from "../../shared/base/limits.ts";
+import { currentHome } from "../system/home.ts";
 import { log } from "./output.ts";
 
 export interface BrowserOptions {
@@ -49,19 +49,19 @@ export async function openBrowser(
   home = currentHome(),
 ): Promise<Browser> {
   if (options.kernel !== undefined) {
-    const { KernelBrowser } = await import("../remote/kernel/kernel-browser.ts");
+    const { KernelBrowser } = await import("../backends/kernel/kernel-browser.ts");
     const { KERNEL_API_KEY: key, KERNEL_BASE_URL: baseUrl } = process.env;
     return new KernelBrowser({ browser: options.kernel, key, baseUrl }, home);
   }
   const [{ EngineClient }, { createMachine }, { profileConnector, watchProfiles }] = await Promise.all([
-    import("../bridge/engine-client.ts"),
+    import("../backends/extension/engine-client.ts"),
     import("../machine/machine.ts"),
-    import("../bridge/profiles.ts"),
+    import("../backends/extension/profiles.ts"),
   ]);
   const machine = createMachine({ home, allowedFolders: options.allowDir ?? [], roots: client.roots });
   const settings = { name: client.name, allTabs: client.allTabs, machine, warn: log };
   if (options.cdp !== undefined) {
-    const { CdpBrowser } = await import("../remote/cdp/cdp-browser.ts");
+    const { CdpBrowser } = await import("../backends/cdp/cdp-browser.ts");
     return new CdpBrowser(options.cdp, home, settings);
   }
   return new EngineClient(profileConnector(home, options.profile), {

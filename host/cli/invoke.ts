@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { messageOf } from "../../shared/api/errors.ts";
-import { TIMING } from "../../shared/api/limits.ts";
+import { messageOf } from "../../shared/base/errors.ts";
+import { TIMING } from "../../shared/base/limits.ts";
 import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "./browser-options.ts";
 import { log, printJson, UsageError } from "./output.ts";
 
@@ -13,7 +13,7 @@ interface InvokeOptions extends BrowserOptions {
 async function readInput(argument: string): Promise<unknown> {
   const [{ readArgument }, { parseJsonText }] = await Promise.all([
     import("./read-argument.ts"),
-    import("../json-text.ts"),
+    import("../system/json-text.ts"),
   ]);
   const text = argument === "-" || argument.startsWith("@") ? await readArgument(argument.replace(/^@/, "")) : argument;
   try {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { currentHome } from "../home.ts";
+import { currentHome } from "../system/home.ts";
 import { logWarnings, print, printJson, table } from "./output.ts";
 
 async function list({ json }: { json?: boolean }): Promise<void> {

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
-import { CodedError, messageOf } from "../../shared/api/errors.ts";
-import { VERSION } from "../../shared/api/product.ts";
+import { CodedError, messageOf } from "../../shared/base/errors.ts";
+import { VERSION } from "../../shared/base/product.ts";
 import * as add from "./add.ts";
 import * as allow from "./allow.ts";
 import * as attach from "./attach.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { messageOf } from "../../shared/api/errors.ts";
+import { messageOf } from "../../shared/base/errors.ts";
 import type { McpOptions } from "../mcp/serve.ts";
 import { TOOLS } from "../mcp/tools.ts";
 import { grantOrigins } from "../setup/grant-patterns.ts";

@@ -1,13 +1,13 @@
 import { join, relative } from "node:path";
 import { type Command, Option } from "commander";
-import type { ToolKind } from "../../shared/api/shapes.ts";
+import type { ToolKind } from "../../shared/protocol/shapes.ts";
 import { print, UsageError } from "./output.ts";
 
 async function create(target: string, { kind }: { kind: ToolKind }): Promise<void> {
   const [{ scaffoldTool }, { domainProblem }, { entrySchema }] = await Promise.all([
-    import("../library/scaffold.ts"),
-    import("../library/validate/entry-rules.ts"),
-    import("../library/validate/registry-schema.ts"),
+    import("../library/authoring/scaffold.ts"),
+    import("../library/authoring/validate/entry-rules.ts"),
+    import("../library/authoring/validate/registry-schema.ts"),
   ]);
   const [, domain, name] = /^([^/]+)\/([^/]+)$/.exec(target) ?? [];
   if (!domain || !name) throw new UsageError("Give <domain>/<name>, such as example.com/find_order.");

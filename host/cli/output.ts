@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Warning } from "../../shared/api/shapes.ts";
+import type { Warning } from "../../shared/protocol/shapes.ts";
 
 /** What a terminal would obey instead of showing: controls but tab and newline, and changes of writing direction. */
 const UNPRINTABLE = /(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { messageOf } from "../../shared/api/errors.ts";
-import { decodeText } from "../files.ts";
+import { messageOf } from "../../shared/base/errors.ts";
+import { decodeText } from "../system/files.ts";
 import { UsageError } from "./output.ts";
 
 /** The text of a file named on the command line, or of stdin for `-`. */

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { count } from "../../shared/api/text.ts";
-import { currentHome } from "../home.ts";
+import { count } from "../../shared/base/text.ts";
+import { currentHome } from "../system/home.ts";
 import { log, print } from "./output.ts";
 
 async function remove(target: string): Promise<void> {
   const [{ removeFromLibrary }, { fullName }] = await Promise.all([
     import("../library/remove.ts"),
-    import("../library/lock.ts"),
+    import("../library/store/lock.ts"),
   ]);
   const revoked: string[] = [];
   const { tools, stillThere } = await removeFromLibrary(currentHome(), target, {

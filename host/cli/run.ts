@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { ReplResult } from "../../shared/api/shapes.ts";
-import { currentHome } from "../home.ts";
+import type { ReplResult } from "../../shared/protocol/shapes.ts";
+import { currentHome } from "../system/home.ts";
 import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "./browser-options.ts";
 import { log, logWarnings, print } from "./output.ts";
 

@@ -1,7 +1,7 @@
 import { Argument, type Command, Option } from "commander";
-import { currentHome } from "../home.ts";
-import { BROWSER_NAMES } from "../setup/browsers.ts";
-import type { TargetOptions } from "../setup/locate.ts";
+import { currentHome } from "../system/home.ts";
+import { BROWSER_NAMES } from "../setup/browsers/browsers.ts";
+import type { TargetOptions } from "../setup/browsers/locate.ts";
 import { print } from "./output.ts";
 
 export function addTargetOptions(command: Command): Command {

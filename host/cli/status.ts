@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { currentHome } from "../home.ts";
-import type { TargetOptions } from "../setup/locate.ts";
+import { currentHome } from "../system/home.ts";
+import type { TargetOptions } from "../setup/browsers/locate.ts";
 import { print, printJson } from "./output.ts";
 import { addTargetOptions } from "./setup.ts";
 
@@ -9,7 +9,7 @@ export function register(program: Command): void {
     .description("check every link to the browser, and name the repair for a broken one")
     .option("--json", "print the report as JSON")
     .action(async ({ json, ...options }: TargetOptions & { json?: boolean }) => {
-      const { status, statusLines } = await import("../setup/status.ts");
+      const { status, statusLines } = await import("../setup/doctor/status.ts");
       const report = await status(currentHome(), options);
       if (json) printJson(report);
       else print(statusLines(report).join("\n"));

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Tool } from "../../shared/api/shapes.ts";
-import { cutChars } from "../../shared/api/text.ts";
+import type { Tool } from "../../shared/protocol/shapes.ts";
+import { cutChars } from "../../shared/base/text.ts";
 import { addBrowserOptions, type BrowserOptions, withBrowser } from "./browser-options.ts";
 import { log, logWarnings, print, printJson, table } from "./output.ts";
 

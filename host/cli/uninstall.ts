@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { currentHome } from "../home.ts";
+import { currentHome } from "../system/home.ts";
 import { print } from "./output.ts";
 
 export function register(program: Command): void {

@@ -5,10 +5,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
-import { ignore } from "../../shared/api/errors.ts";
-import { VERSION } from "../../shared/api/product.ts";
-import type { LoadedTab, Result } from "../../shared/api/shapes.ts";
-import { runningBuild } from "../setup/app-copy.ts";
+import { ignore } from "../../shared/base/errors.ts";
+import { VERSION } from "../../shared/base/product.ts";
+import type { LoadedTab, Result } from "../../shared/protocol/shapes.ts";
+import { runningBuild } from "../setup/install/app-copy.ts";
 import { type DemoSite, startDemoSite } from "./site.ts";
 import { demoTools } from "./tools.ts";
 

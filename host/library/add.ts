@@ -1,13 +1,13 @@
-import { decodeText } from "../files.ts";
-import type { Home } from "../home.ts";
-import { readAllowed } from "./allowed.ts";
-import { describeFiles, isBroken } from "./describe.ts";
-import { fullName, type Lock, type LockedSource, type LockedTool, urlOf } from "./lock.ts";
+import { decodeText } from "../system/files.ts";
+import type { Home } from "../system/home.ts";
+import { readAllowed } from "./store/allowed.ts";
+import { describeFiles, isBroken } from "./store/describe.ts";
+import { fullName, type Lock, type LockedSource, type LockedTool, urlOf } from "./store/lock.ts";
 import { type ReadOptions, readSourceContent, type SourceContent } from "./sources/read.ts";
 import { sourceKey } from "./sources/spec.ts";
 import { UNREAD_TEXT } from "./sources/tree.ts";
-import { currentHash, type DescribedFile, pathOf, readIntact, storeFile } from "./store.ts";
-import { checkLockSizes, lockEntries, type UpdateListeners, updateLock } from "./update.ts";
+import { currentHash, type DescribedFile, pathOf, readIntact, storeFile } from "./store/store.ts";
+import { checkLockSizes, lockEntries, type UpdateListeners, updateLock } from "./store/update.ts";
 
 /** One version of a tool. `text` is absent if its file was lost or damaged. */
 export interface Version {

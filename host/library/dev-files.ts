@@ -1,12 +1,12 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ignore, messageOf } from "../../shared/api/errors.ts";
-import type { ToolFile } from "../../shared/api/tool-files.ts";
-import { decodeText, fileStamp } from "../files.ts";
-import { describeFiles, isBroken } from "./describe.ts";
-import { stackName } from "./lock.ts";
-import { REGISTRY_FILE } from "./registry.ts";
+import { ignore, messageOf } from "../../shared/base/errors.ts";
+import type { ToolFile } from "../../shared/protocol/tool-files.ts";
+import { decodeText, fileStamp } from "../system/files.ts";
+import { describeFiles, isBroken } from "./store/describe.ts";
+import { stackName } from "./store/lock.ts";
+import { REGISTRY_FILE } from "./store/registry.ts";
 import { type LocalSource, openLocal } from "./sources/folder.ts";
 import { readRegistry, type Selected, selectListed, selectPresent } from "./sources/select.ts";
 import { isSkippedFolder, UNREAD_TEXT } from "./sources/tree.ts";

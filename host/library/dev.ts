@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import type { Browser } from "../../shared/api/browser.ts";
-import { hasCode, messageOf } from "../../shared/api/errors.ts";
-import type { ToolFile } from "../../shared/api/tool-files.ts";
+import type { Browser } from "../../shared/protocol/browser.ts";
+import { hasCode, messageOf } from "../../shared/base/errors.ts";
+import type { ToolFile } from "../../shared/protocol/tool-files.ts";
 import { keepWarm } from "../quickjs/describe.ts";
 import { DevFiles } from "./dev-files.ts";
-import { fullName } from "./lock.ts";
-import { checkNamespaceSizes } from "./update.ts";
-import { watchFolders } from "./watch.ts";
+import { fullName } from "./store/lock.ts";
+import { checkNamespaceSizes } from "./store/update.ts";
+import { watchFolders } from "./store/watch.ts";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;

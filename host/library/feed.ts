@@ -1,15 +1,15 @@
 import { mkdirSync } from "node:fs";
 import { sep } from "node:path";
-import { CodedError, messageOf } from "../../shared/api/errors.ts";
-import type { LibraryFeed, LibrarySnapshot } from "../../shared/api/library-feed.ts";
-import { decodeText, fileStamp } from "../files.ts";
-import { FOLDER_MODE, type Home } from "../home.ts";
-import { readAllowed, setAllowed } from "./allowed.ts";
-import { loadFiles, toToolFile } from "./load.ts";
-import { readLock } from "./lock.ts";
-import { readLockWithEdits } from "./my-tools.ts";
-import { readIntact, referencedFiles, storedPath } from "./store.ts";
-import { watchFolders } from "./watch.ts";
+import { CodedError, messageOf } from "../../shared/base/errors.ts";
+import type { LibraryFeed, LibrarySnapshot } from "../../shared/protocol/library-feed.ts";
+import { decodeText, fileStamp } from "../system/files.ts";
+import { FOLDER_MODE, type Home } from "../system/home.ts";
+import { readAllowed, setAllowed } from "./store/allowed.ts";
+import { loadFiles, toToolFile } from "./store/load.ts";
+import { readLock } from "./store/lock.ts";
+import { readLockWithEdits } from "./store/my-tools.ts";
+import { readIntact, referencedFiles, storedPath } from "./store/store.ts";
+import { watchFolders } from "./store/watch.ts";
 
 /** Never fails: what cannot be read is left out, and named in `warnings`. */
 async function readLibrary(home: Home): Promise<LibrarySnapshot> {

@@ -1,17 +1,17 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
-import { CodedError, messageOf } from "../../shared/api/errors.ts";
-import { LIMITS } from "../../shared/api/limits.ts";
-import type { Definition } from "../../shared/api/shapes.ts";
-import { namespaceSchema } from "../../shared/api/tool-files.ts";
-import { parseOrRefuse } from "../../shared/api/validate.ts";
-import { isMissing } from "../files.ts";
-import type { Home } from "../home.ts";
-import { describeFile, fileTooLarge, type RawFile } from "./describe.ts";
-import { dropTools, type LockedTool } from "./lock.ts";
-import { adoptEdits, discardEditable, editablePath, replaceInstalled, saveEditable } from "./my-tools.ts";
-import { storeFile } from "./store.ts";
-import { lockEntries, updateLock } from "./update.ts";
+import { CodedError, messageOf } from "../../shared/base/errors.ts";
+import { LIMITS } from "../../shared/base/limits.ts";
+import type { Definition } from "../../shared/protocol/shapes.ts";
+import { namespaceSchema } from "../../shared/protocol/tool-files.ts";
+import { parseOrRefuse } from "../../shared/protocol/validate.ts";
+import { isMissing } from "../system/files.ts";
+import type { Home } from "../system/home.ts";
+import { describeFile, fileTooLarge, type RawFile } from "./store/describe.ts";
+import { dropTools, type LockedTool } from "./store/lock.ts";
+import { adoptEdits, discardEditable, editablePath, replaceInstalled, saveEditable } from "./store/my-tools.ts";
+import { storeFile } from "./store/store.ts";
+import { lockEntries, updateLock } from "./store/update.ts";
 
 export interface InstallRequest {
   path?: string;

@@ -1,10 +1,10 @@
-import { messageOf } from "../../shared/api/errors.ts";
-import type { Warning } from "../../shared/api/shapes.ts";
-import type { Home } from "../home.ts";
-import { readAllowed } from "./allowed.ts";
-import { type LoadedFile, loadFiles, lockedDefinitions } from "./load.ts";
-import { fullName, type Lock } from "./lock.ts";
-import { editablePath, readLockWithEdits } from "./my-tools.ts";
+import { messageOf } from "../../shared/base/errors.ts";
+import type { Warning } from "../../shared/protocol/shapes.ts";
+import type { Home } from "../system/home.ts";
+import { readAllowed } from "./store/allowed.ts";
+import { type LoadedFile, loadFiles, lockedDefinitions } from "./store/load.ts";
+import { fullName, type Lock } from "./store/lock.ts";
+import { editablePath, readLockWithEdits } from "./store/my-tools.ts";
 import { describeSource, sitesOf } from "./report.ts";
 
 export interface Overview {

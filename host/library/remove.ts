@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import type { Home } from "../home.ts";
-import { allTools, dropTools, fullName, type Lock, type LockedSource, type LockedTool, urlOf } from "./lock.ts";
-import { adoptEdits, discardEditable } from "./my-tools.ts";
+import type { Home } from "../system/home.ts";
+import { allTools, dropTools, fullName, type Lock, type LockedSource, type LockedTool, urlOf } from "./store/lock.ts";
+import { adoptEdits, discardEditable } from "./store/my-tools.ts";
 import { localPath, parseGitSpec, sourceKey } from "./sources/spec.ts";
-import { type UpdateListeners, updateLock } from "./update.ts";
+import { type UpdateListeners, updateLock } from "./store/update.ts";
 
 export interface Removal {
   tools: LockedTool[];

@@ -1,9 +1,9 @@
 import { createTwoFilesPatch } from "diff";
-import { count } from "../../shared/api/text.ts";
+import { count } from "../../shared/base/text.ts";
 import { STARTING_SITE, siteOfPattern } from "../../shared/tools/domains.ts";
 import { parsePattern } from "../../shared/tools/patterns.ts";
 import type { AddReport, Change } from "./add.ts";
-import { type LockedSource, type LockedTool, urlOf } from "./lock.ts";
+import { type LockedSource, type LockedTool, urlOf } from "./store/lock.ts";
 
 const DIFF_MS = 2000;
 

@@ -1,6 +1,6 @@
 import { promisify } from "node:util";
 import zlib from "node:zlib";
-import { CodedError } from "../../shared/api/errors.ts";
+import { CodedError } from "../../shared/base/errors.ts";
 
 const SNIFFED_BYTES = 1024;
 

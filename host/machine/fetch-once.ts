@@ -3,11 +3,11 @@ import { lookup } from "node:dns/promises";
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import type { LookupFunction } from "node:net";
-import { CodedError, messageOf } from "../../shared/api/errors.ts";
-import { LIMITS, TIMING } from "../../shared/api/limits.ts";
-import type { MachineApi, MachineResults } from "../../shared/api/machine.ts";
-import { VERSION } from "../../shared/api/product.ts";
-import type { ParamsOf } from "../../shared/api/rpc.ts";
+import { CodedError, messageOf } from "../../shared/base/errors.ts";
+import { LIMITS, TIMING } from "../../shared/base/limits.ts";
+import type { MachineApi, MachineResults } from "../../shared/protocol/machine.ts";
+import { VERSION } from "../../shared/base/product.ts";
+import type { ParamsOf } from "../../shared/protocol/rpc.ts";
 import { isPrivateAddress } from "./addresses.ts";
 import { bodyTooLarge, decodeBody, decompress } from "./body-text.ts";
 

@@ -1,10 +1,10 @@
 import { constants, existsSync } from "node:fs";
 import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, resolve } from "node:path";
-import { CodedError } from "../../shared/api/errors.ts";
-import { LIMITS } from "../../shared/api/limits.ts";
-import { cutChars } from "../../shared/api/text.ts";
-import { FILE_MODE, FOLDER_MODE, type Home } from "../home.ts";
+import { CodedError } from "../../shared/base/errors.ts";
+import { LIMITS } from "../../shared/base/limits.ts";
+import { cutChars } from "../../shared/base/text.ts";
+import { FILE_MODE, FOLDER_MODE, type Home } from "../system/home.ts";
 import { isInside, realLocation } from "./paths.ts";
 import { Scratch } from "./scratch.ts";
 

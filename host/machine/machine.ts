@@ -1,6 +1,6 @@
-import { type MachineResults, machineRequests } from "../../shared/api/machine.ts";
-import type { Dispatch } from "../../shared/api/rpc.ts";
-import { validating } from "../../shared/api/validate.ts";
+import { type MachineResults, machineRequests } from "../../shared/protocol/machine.ts";
+import type { Dispatch } from "../../shared/protocol/rpc.ts";
+import { validating } from "../../shared/protocol/validate.ts";
 import { AllowedFiles, type Folders } from "./files.ts";
 
 /** What this process does for the engine. The network and memory are loaded when code first uses them. */

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { CodedError } from "../../shared/api/errors.ts";
-import { LIMITS } from "../../shared/api/limits.ts";
-import { fitsBytes, isRecord } from "../../shared/api/text.ts";
-import { withFileLock } from "../file-lock.ts";
-import { writePrivateFile } from "../files.ts";
-import { readStoredJson } from "../stored-json.ts";
+import { CodedError } from "../../shared/base/errors.ts";
+import { LIMITS } from "../../shared/base/limits.ts";
+import { fitsBytes, isRecord } from "../../shared/base/text.ts";
+import { withFileLock } from "../system/file-lock.ts";
+import { writePrivateFile } from "../system/files.ts";
+import { readStoredJson } from "../system/stored-json.ts";
 
 const MEMORY_VERSION = 1;
 const MAX_KEY_CHARS = 1024;

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { chmod, copyFile, lstat, mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { CodedError, ignore } from "../../shared/api/errors.ts";
-import { FILE_MODE, FOLDER_MODE, type Home } from "../home.ts";
+import { CodedError, ignore } from "../../shared/base/errors.ts";
+import { FILE_MODE, FOLDER_MODE, type Home } from "../system/home.ts";
 
 const KEEP = { ms: 7 * 24 * 3600_000, bytes: 1024 ** 3 };
 const SWEEP_EVERY_MS = 60_000;

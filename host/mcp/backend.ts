@@ -1,10 +1,10 @@
-import type { Browser } from "../../shared/api/browser.ts";
-import { ignore, messageOf } from "../../shared/api/errors.ts";
-import { within } from "../../shared/engine/waiting.ts";
+import type { Browser } from "../../shared/protocol/browser.ts";
+import { ignore, messageOf } from "../../shared/base/errors.ts";
+import { within } from "../../shared/base/waiting.ts";
 import { type BrowserOptions, type ClientIdentity, openBrowser } from "../cli/browser-options.ts";
 import { log } from "../cli/output.ts";
-import type { Home } from "../home.ts";
-import type { LaunchedBrowser } from "../setup/launch.ts";
+import type { Home } from "../system/home.ts";
+import type { LaunchedBrowser } from "../backends/launch/launch.ts";
 
 const CLOSE_MS = 1000;
 
@@ -64,7 +64,7 @@ export class Backend {
   /** If the user closes that Chrome, the next call starts it again. */
   async #launch(): Promise<LaunchedBrowser> {
     const { headless = false, grant: grants = [], chromeArg: chromeArgs } = this.#options;
-    const { launchBrowser } = await import("../setup/launch.ts");
+    const { launchBrowser } = await import("../backends/launch/launch.ts");
     try {
       const chrome = await launchBrowser({ home: this.#home, headless, grants, chromeArgs, log });
       void chrome.exited.then(() => {

@@ -1,7 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { CodedError, messageOf } from "../../shared/api/errors.ts";
-import { LIMITS } from "../../shared/api/limits.ts";
-import { cutBytes, cutChars, isRecord, wellFormedJson } from "../../shared/api/text.ts";
+import { CodedError, messageOf } from "../../shared/base/errors.ts";
+import { LIMITS } from "../../shared/base/limits.ts";
+import { cutBytes, cutChars, isRecord, wellFormedJson } from "../../shared/base/text.ts";
 import { MAX_REPLY_BYTES, type Reply, type ToolContext, type ToolRecord } from "./record.ts";
 
 /** Other programs' clients send these. What a server may reach is set by its flags alone. */

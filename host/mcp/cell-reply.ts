@@ -1,5 +1,5 @@
-import type { ReplResult } from "../../shared/api/shapes.ts";
-import type { Home } from "../home.ts";
+import type { ReplResult } from "../../shared/protocol/shapes.ts";
+import type { Home } from "../system/home.ts";
 import { Scratch } from "../machine/scratch.ts";
 import { MAX_REPLY_BYTES, type Reply } from "./record.ts";
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { browserRequests } from "../../shared/api/browser.ts";
-import { CodedError, messageOf } from "../../shared/api/errors.ts";
-import type { DefinitionListing } from "../../shared/api/shapes.ts";
-import { parseOrRefuse } from "../../shared/api/validate.ts";
+import { browserRequests } from "../../shared/protocol/browser.ts";
+import { CodedError, messageOf } from "../../shared/base/errors.ts";
+import type { DefinitionListing } from "../../shared/protocol/shapes.ts";
+import { parseOrRefuse } from "../../shared/protocol/validate.ts";
 import { realLocation } from "../machine/paths.ts";
 import { cellReply } from "./cell-reply.ts";
 import type { ToolContext, ToolRecord } from "./record.ts";

@@ -1,5 +1,5 @@
 import type { ProgressToken, ServerNotification } from "@modelcontextprotocol/sdk/types.js";
-import { ignore } from "../../shared/api/errors.ts";
+import { ignore } from "../../shared/base/errors.ts";
 
 const HEARTBEAT_MS = 3000;
 

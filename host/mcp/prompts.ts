@@ -1,6 +1,6 @@
 import type { Prompt } from "@modelcontextprotocol/sdk/types.js";
-import type { Browser } from "../../shared/api/browser.ts";
-import { messageOf } from "../../shared/api/errors.ts";
+import type { Browser } from "../../shared/protocol/browser.ts";
+import { messageOf } from "../../shared/base/errors.ts";
 
 export interface PromptRecord extends Prompt {
   /** It is offered only with all of these tools. */

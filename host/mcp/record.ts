@@ -1,7 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
-import type { Browser } from "../../shared/api/browser.ts";
-import type { CallOptions } from "../../shared/api/rpc.ts";
-import type { Home } from "../home.ts";
+import type { Browser } from "../../shared/protocol/browser.ts";
+import type { CallOptions } from "../../shared/protocol/rpc.ts";
+import type { Home } from "../system/home.ts";
 
 /** The SDK's client closes the connection at a message of 10 MiB. */
 export const MAX_REPLY_BYTES = 10 * 1024 * 1024 - 64 * 1024;

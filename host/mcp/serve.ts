@@ -1,6 +1,6 @@
-import { ignore } from "../../shared/api/errors.ts";
-import { within } from "../../shared/engine/waiting.ts";
-import { currentHome } from "../home.ts";
+import { ignore } from "../../shared/base/errors.ts";
+import { within } from "../../shared/base/waiting.ts";
+import { currentHome } from "../system/home.ts";
 import { Backend, type BackendOptions } from "./backend.ts";
 import { createServer, rootsOf } from "./server.ts";
 import { StdioTransport } from "./stdio.ts";

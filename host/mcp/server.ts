@@ -8,9 +8,9 @@ import {
   McpError,
   RootsListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import type { Browser } from "../../shared/api/browser.ts";
-import { VERSION } from "../../shared/api/product.ts";
-import type { Home } from "../home.ts";
+import type { Browser } from "../../shared/protocol/browser.ts";
+import { VERSION } from "../../shared/base/product.ts";
+import type { Home } from "../system/home.ts";
 import { callTool } from "./call.ts";
 import { instructionsFor } from "./instructions.ts";
 import { startProgress } from "./progress.ts";

@@ -1,10 +1,10 @@
 import type { Worker } from "node:worker_threads";
-import { CodedError } from "../../shared/api/errors.ts";
-import { LIMITS } from "../../shared/api/limits.ts";
-import { fitsBytes, isRecord, tryParseJson } from "../../shared/api/text.ts";
-import type { ToolEntry } from "../../shared/api/tool-files.ts";
-import { Sequence } from "../../shared/engine/waiting.ts";
-import { HELPERS } from "../../shared/helpers/table.ts";
+import { CodedError } from "../../shared/base/errors.ts";
+import { LIMITS } from "../../shared/base/limits.ts";
+import { fitsBytes, isRecord, tryParseJson } from "../../shared/base/text.ts";
+import type { ToolEntry } from "../../shared/protocol/tool-files.ts";
+import { Sequence } from "../../shared/base/waiting.ts";
+import { HELPERS } from "../../shared/sandbox/helpers/table.ts";
 import { checkDefinitions, type Origin } from "../../shared/tools/definitions.ts";
 import { locate } from "../../shared/tools/locate.ts";
 import { invalidTool } from "../../shared/tools/source.ts";

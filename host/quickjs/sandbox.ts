@@ -1,5 +1,5 @@
-import type { Channel } from "../../shared/api/rpc.ts";
-import { tryParseJson } from "../../shared/api/text.ts";
+import type { Channel } from "../../shared/protocol/rpc.ts";
+import { tryParseJson } from "../../shared/base/text.ts";
 import type { Sandbox } from "../../shared/engine/ports.ts";
 import runnerBundle from "./guest/run-tools.ts?bundle";
 import { startThread } from "./start-thread.ts";

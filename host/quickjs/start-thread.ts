@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { ignore } from "../../shared/api/errors.ts";
+import { ignore } from "../../shared/base/errors.ts";
 import type { ThreadJob } from "./thread-job.ts";
 import { THREAD_URL } from "./thread-url.ts";
 

@@ -1,6 +1,6 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import type { QuickJSWASMModule } from "quickjs-emscripten-core";
-import { isRecord } from "../../shared/api/text.ts";
+import { isRecord } from "../../shared/base/text.ts";
 import describeBundle from "./guest/describe-file.ts?bundle";
 import { loadQuickJs, Realm } from "./realm.ts";
 import { DESCRIBE_LIMITS, type FileOutcome, READY, RUN_MEMORY_MIB, type ThreadJob } from "./thread-job.ts";

@@ -1,5 +1,5 @@
-import { shellWord } from "./launchers.ts";
-import { pathsOf, type System } from "./system.ts";
+import { shellWord } from "./install/launchers.ts";
+import { pathsOf, type System } from "./browsers/system.ts";
 
 export interface ClientSetup {
   client: string;

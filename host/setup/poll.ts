@@ -1,4 +1,4 @@
-import { sleep } from "../../shared/engine/waiting.ts";
+import { sleep } from "../../shared/base/waiting.ts";
 
 interface Pace {
   everyMs: number;

@@ -1,17 +1,17 @@
-import { VERSION } from "../../shared/api/product.ts";
-import { type ConnectedProfile, connectedProfiles } from "../bridge/profiles.ts";
-import type { Home } from "../home.ts";
-import { runningBuild } from "./app-copy.ts";
-import { BROWSERS } from "./browsers.ts";
+import { VERSION } from "../../shared/base/product.ts";
+import { type ConnectedProfile, connectedProfiles } from "../backends/extension/profiles.ts";
+import type { Home } from "../system/home.ts";
+import { runningBuild } from "./install/app-copy.ts";
+import { BROWSERS } from "./browsers/browsers.ts";
 import { clientSetups } from "./clients.ts";
-import { loadedExtensions } from "./extension-state.ts";
-import { extensionsPage, openManualStep } from "./extensions-page.ts";
-import { launcherPaths } from "./launchers.ts";
-import { backupFile, FLAG_NAME } from "./local-state.ts";
-import { locate, type Target, type TargetOptions } from "./locate.ts";
-import { isCurrent, reloadExtension } from "./round-trip.ts";
-import { type FlagOutcome, install } from "./setup.ts";
-import { thisSystem } from "./system.ts";
+import { loadedExtensions } from "./doctor/extension-state.ts";
+import { extensionsPage, openManualStep } from "./browsers/extensions-page.ts";
+import { launcherPaths } from "./install/launchers.ts";
+import { backupFile, FLAG_NAME } from "./install/local-state.ts";
+import { locate, type Target, type TargetOptions } from "./browsers/locate.ts";
+import { isCurrent, reloadExtension } from "./doctor/round-trip.ts";
+import { type FlagOutcome, install } from "./install/setup.ts";
+import { thisSystem } from "./browsers/system.ts";
 
 function flagLine(flag: FlagOutcome, { browser, dataDir }: Target): string {
   const { title, scheme } = BROWSERS[browser];

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
-import type { Home } from "../home.ts";
-import { BROWSERS } from "./browsers.ts";
-import { launcherPaths } from "./launchers.ts";
-import { backupFile, FLAG_NAME, FLAG_ON, isBrowserRunning, readFlag, writeFlag } from "./local-state.ts";
+import type { Home } from "../system/home.ts";
+import { BROWSERS } from "./browsers/browsers.ts";
+import { launcherPaths } from "./install/launchers.ts";
+import { backupFile, FLAG_NAME, FLAG_ON, isBrowserRunning, readFlag, writeFlag } from "./install/local-state.ts";
 import { purgeHome, remove } from "./purge.ts";
-import { readRecord, recordFile, type SetupEntry, writeRecord } from "./record.ts";
-import { unregister } from "./registration.ts";
-import { thisSystem } from "./system.ts";
+import { readRecord, recordFile, type SetupEntry, writeRecord } from "./install/record.ts";
+import { unregister } from "./install/registration.ts";
+import { thisSystem } from "./browsers/system.ts";
 
 /** Returns false if that must wait until the browser is closed. A flag that the user turned on stays on. */
 async function restoreFlag({ dataDir, flagBefore }: SetupEntry): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isRunning } from "../../host/processes.ts";
+import { isRunning } from "../../host/system/processes.ts";
 import type { TestBrowser } from "../../tests/support/browser.ts";
 import { hostPid } from "../bench/usage.ts";
 import type { SoakClient } from "./client.ts";

@@ -1,12 +1,12 @@
-import type { AccessRequest } from "../api/control.ts";
-import { CodedError, ignore } from "../api/errors.ts";
+import type { AccessRequest } from "../protocol/control.ts";
+import { CodedError, ignore } from "../base/errors.ts";
 import { Grants, originPattern } from "../policy/grants.ts";
 import { decideSite, type Refusal, type Rights, type Site } from "../policy/sites.ts";
 import { registrableDomain, STARTING_SITE } from "../tools/domains.ts";
 import { parseWebUrl } from "../tools/patterns.ts";
 import type { Catalog, CustomTool } from "./catalog.ts";
 import type { DriverTab } from "./ports.ts";
-import type { Emitter } from "./waiting.ts";
+import type { Emitter } from "../base/waiting.ts";
 
 const KEPT_REQUESTS = 50;
 /** How long a click on a request waits for the user's answer to Chrome's own prompt. */

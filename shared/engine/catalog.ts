@@ -1,12 +1,12 @@
-import { CodedError, messageOf } from "../api/errors.ts";
-import type { LibraryFeed, LibrarySnapshot } from "../api/library-feed.ts";
-import type { Definition, Warning } from "../api/shapes.ts";
-import { LAYERS, type ToolEntry, type ToolFile } from "../api/tool-files.ts";
+import { CodedError, messageOf } from "../base/errors.ts";
+import type { LibraryFeed, LibrarySnapshot } from "../protocol/library-feed.ts";
+import type { Definition, Warning } from "../protocol/shapes.ts";
+import { LAYERS, type ToolEntry, type ToolFile } from "../protocol/tool-files.ts";
 import { siteOfPattern } from "../tools/domains.ts";
 import { matchesUrl, originsOf, parsePattern, type UrlPattern } from "../tools/patterns.ts";
 import type { Client } from "./client.ts";
 import type { Repl } from "./repl/repl.ts";
-import { Emitter } from "./waiting.ts";
+import { Emitter } from "../base/waiting.ts";
 
 const CACHED_SOURCES = 32;
 

@@ -1,6 +1,6 @@
-import type { MachineApi } from "../api/machine.ts";
-import type { Peer } from "../api/rpc.ts";
-import { Sequence } from "./waiting.ts";
+import type { MachineApi } from "../protocol/machine.ts";
+import type { Peer } from "../protocol/rpc.ts";
+import { Sequence } from "../base/waiting.ts";
 
 /** One connected MCP server or CLI command. */
 export class Client {

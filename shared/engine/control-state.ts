@@ -1,6 +1,6 @@
-import type { ControlState, NamespaceSites, TabOffer } from "../api/control.ts";
-import { ALL_SITES } from "../api/product.ts";
-import { cutChars } from "../api/text.ts";
+import type { ControlState, NamespaceSites, TabOffer } from "../protocol/control.ts";
+import { ALL_SITES } from "../base/product.ts";
+import { cutChars } from "../base/text.ts";
 import { originPattern } from "../policy/grants.ts";
 import { registrableDomain } from "../tools/domains.ts";
 import { parseWebUrl } from "../tools/patterns.ts";

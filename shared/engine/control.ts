@@ -1,7 +1,7 @@
-import { type ControlResults, controlRequests } from "../api/control.ts";
-import { ignore } from "../api/errors.ts";
-import type { Dispatch } from "../api/rpc.ts";
-import { validating } from "../api/validate.ts";
+import { type ControlResults, controlRequests } from "../protocol/control.ts";
+import { ignore } from "../base/errors.ts";
+import type { Dispatch } from "../protocol/rpc.ts";
+import { validating } from "../protocol/validate.ts";
 import { describeTab } from "./control-state.ts";
 import type { Services } from "./services.ts";
 

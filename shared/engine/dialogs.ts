@@ -1,5 +1,5 @@
-import type { PageState } from "../api/runner.ts";
-import { cutChars } from "../api/text.ts";
+import type { PageState } from "../protocol/runner.ts";
+import { cutChars } from "../base/text.ts";
 import { originOf, permits, type Refusal, type Rights } from "../policy/sites.ts";
 import type { Dialog } from "./debugger/page-model.ts";
 

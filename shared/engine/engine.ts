@@ -1,7 +1,7 @@
-import { ignore, messageOf } from "../api/errors.ts";
-import type { LibraryFeed } from "../api/library-feed.ts";
-import type { MachineApi } from "../api/machine.ts";
-import type { Channel, Peer } from "../api/rpc.ts";
+import { ignore, messageOf } from "../base/errors.ts";
+import type { LibraryFeed } from "../protocol/library-feed.ts";
+import type { MachineApi } from "../protocol/machine.ts";
+import type { Channel, Peer } from "../protocol/rpc.ts";
 import { Access } from "./access.ts";
 import { STOPPED } from "./calls/call.ts";
 import { PageCalls } from "./calls/invoke.ts";
@@ -19,7 +19,7 @@ import type { Services } from "./services.ts";
 import { Settings } from "./settings.ts";
 import { updateAllStubs, updateStubs } from "./stubs.ts";
 import { Supervisor } from "./supervisor.ts";
-import { Emitter, Sequence } from "./waiting.ts";
+import { Emitter, Sequence } from "../base/waiting.ts";
 
 export interface EngineOptions {
   driver: Driver;

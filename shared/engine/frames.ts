@@ -6,15 +6,15 @@ import {
   frameRequests,
   type PageOutcome,
   type SiteTool,
-} from "../api/frame.ts";
-import { type Channel, Peer } from "../api/rpc.ts";
-import type { ToolSpec } from "../api/shapes.ts";
-import { isRecord } from "../api/text.ts";
-import { validating } from "../api/validate.ts";
+} from "../protocol/frame.ts";
+import { type Channel, Peer } from "../protocol/rpc.ts";
+import type { ToolSpec } from "../protocol/shapes.ts";
+import { isRecord } from "../base/text.ts";
+import { validating } from "../protocol/validate.ts";
 import { parseWebUrl, withoutFragment } from "../tools/patterns.ts";
-import { contentId, randomId } from "./ids.ts";
+import { contentId, randomId } from "../base/ids.ts";
 import type { FrameSender } from "./ports.ts";
-import type { Emitter } from "./waiting.ts";
+import type { Emitter } from "../base/waiting.ts";
 
 export interface FrameEvents {
   moved(frame: Frame): void;

@@ -1,7 +1,7 @@
-import type { Request } from "../api/browser.ts";
-import { ignore, messageOf } from "../api/errors.ts";
-import type { FrameReport } from "../api/frame.ts";
-import type { DefinitionListing, Tool, ToolListing, Warning } from "../api/shapes.ts";
+import type { Request } from "../protocol/browser.ts";
+import { ignore, messageOf } from "../base/errors.ts";
+import type { FrameReport } from "../protocol/frame.ts";
+import type { DefinitionListing, Tool, ToolListing, Warning } from "../protocol/shapes.ts";
 import { originPattern } from "../policy/grants.ts";
 import { listDefinitions } from "../tools/listing.ts";
 import { parseWebUrl } from "../tools/patterns.ts";
@@ -13,7 +13,7 @@ import { ANSWER_MS, currentTopFrame } from "./navigation.ts";
 import type { DriverTab } from "./ports.ts";
 import type { Services } from "./services.ts";
 import { addressOf, viewOf } from "./tab-view.ts";
-import { within } from "./waiting.ts";
+import { within } from "../base/waiting.ts";
 
 const NO_SITE_TOOLS: Record<Exclude<FrameReport["webmcp"], "on">, string> = {
   off: "WebMCP is off in this browser",

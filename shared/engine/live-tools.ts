@@ -1,4 +1,4 @@
-import type { ToolSpec } from "../api/shapes.ts";
+import type { ToolSpec } from "../protocol/shapes.ts";
 import type { CustomTool } from "./catalog.ts";
 import type { Client } from "./client.ts";
 import type { Frame } from "./frames.ts";

@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
-import { CodedError, hasCode, ignore } from "../api/errors.ts";
-import { TIMING } from "../api/limits.ts";
+import { CodedError, hasCode, ignore } from "../base/errors.ts";
+import { TIMING } from "../base/limits.ts";
 import { decideDestination, originOf } from "../policy/sites.ts";
 import { withoutFragment } from "../tools/patterns.ts";
 import type { Call } from "./calls/call.ts";
@@ -10,7 +10,7 @@ import type { Dialog, PageModel } from "./debugger/page-model.ts";
 import { dialogRefusal } from "./dialogs.ts";
 import type { Frame } from "./frames.ts";
 import type { Services } from "./services.ts";
-import { until, within } from "./waiting.ts";
+import { until, within } from "../base/waiting.ts";
 
 /** How long a page that is not navigating gets to answer before it is taken for busy. */
 export const ANSWER_MS = 1000;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { CodedError, ignore } from "../api/errors.ts";
+import { CodedError, ignore } from "../base/errors.ts";
 import type { Client } from "./client.ts";
 import type { Driver, DriverTab, Store } from "./ports.ts";
 

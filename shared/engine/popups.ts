@@ -1,10 +1,10 @@
-import { ignore } from "../api/errors.ts";
-import type { Tab } from "../api/shapes.ts";
+import { ignore } from "../base/errors.ts";
+import type { Tab } from "../protocol/shapes.ts";
 import type { Rights } from "../policy/sites.ts";
 import type { Call } from "./calls/call.ts";
 import type { Services } from "./services.ts";
 import { describeTabs } from "./tab-view.ts";
-import { until } from "./waiting.ts";
+import { until } from "../base/waiting.ts";
 
 /** A page asks for a popup a moment before the browser reports it, and a blocked one never comes. */
 const ARRIVAL_MS = 500;

@@ -1,4 +1,4 @@
-import type { Channel } from "../api/rpc.ts";
+import type { Channel } from "../protocol/rpc.ts";
 
 export interface DriverTab {
   id: number;

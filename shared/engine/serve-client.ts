@@ -1,10 +1,10 @@
-import { type EngineResults, engineRequests } from "../api/browser.ts";
-import { CodedError } from "../api/errors.ts";
-import type { MachineApi } from "../api/machine.ts";
-import { PROTOCOL, VERSION } from "../api/product.ts";
-import { type Channel, Peer } from "../api/rpc.ts";
-import type { Invocation } from "../api/shapes.ts";
-import { type HandlersOf, validating } from "../api/validate.ts";
+import { type EngineResults, engineRequests } from "../protocol/browser.ts";
+import { CodedError } from "../base/errors.ts";
+import type { MachineApi } from "../protocol/machine.ts";
+import { PROTOCOL, VERSION } from "../base/product.ts";
+import { type Channel, Peer } from "../protocol/rpc.ts";
+import type { Invocation } from "../protocol/shapes.ts";
+import { type HandlersOf, validating } from "../protocol/validate.ts";
 import { invoke } from "./calls/invoke.ts";
 import type { LogEntry } from "./calls/log.ts";
 import { Client } from "./client.ts";

@@ -9,7 +9,7 @@ import type { Ownership } from "./ownership.ts";
 import type { Popups } from "./popups.ts";
 import type { Driver } from "./ports.ts";
 import type { Supervisor } from "./supervisor.ts";
-import type { Emitter } from "./waiting.ts";
+import type { Emitter } from "../base/waiting.ts";
 
 /** The parts of one engine. */
 export interface Services {

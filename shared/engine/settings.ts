@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { CodedError } from "../api/errors.ts";
-import { randomId } from "./ids.ts";
+import { CodedError } from "../base/errors.ts";
+import { randomId } from "../base/ids.ts";
 import type { Store } from "./ports.ts";
 
 const STORE_KEY = "settings";

@@ -1,8 +1,8 @@
-import { ignore } from "../api/errors.ts";
+import { ignore } from "../base/errors.ts";
 import type { CustomTool } from "./catalog.ts";
 import type { Frame } from "./frames.ts";
 import type { Services } from "./services.ts";
-import { within } from "./waiting.ts";
+import { within } from "../base/waiting.ts";
 
 const BUSY_PAGE_MS = 1000;
 

@@ -1,13 +1,13 @@
-import type { Approval, Handover } from "../api/control.ts";
-import { CodedError } from "../api/errors.ts";
-import { TIMING } from "../api/limits.ts";
+import type { Approval, Handover } from "../protocol/control.ts";
+import { CodedError } from "../base/errors.ts";
+import { TIMING } from "../base/limits.ts";
 import type { Site } from "../policy/sites.ts";
 import { registrableDomain } from "../tools/domains.ts";
 import { parseWebUrl } from "../tools/patterns.ts";
 import { type Call, STOPPED } from "./calls/call.ts";
-import { randomId } from "./ids.ts";
+import { randomId } from "../base/ids.ts";
 import type { Settings, SettingsValues } from "./settings.ts";
-import { Emitter, within } from "./waiting.ts";
+import { Emitter, within } from "../base/waiting.ts";
 
 /** What the user is shown if a call comes to a site with "ask before changes". A read-only tool has none. */
 export interface Consent {

@@ -1,19 +1,19 @@
-import type { Request } from "../api/browser.ts";
-import { CodedError } from "../api/errors.ts";
-import type { CallOptions } from "../api/rpc.ts";
-import type { HandoverOutcome, LoadedTab } from "../api/shapes.ts";
-import { cutChars } from "../api/text.ts";
+import type { Request } from "../protocol/browser.ts";
+import { CodedError } from "../base/errors.ts";
+import type { CallOptions } from "../protocol/rpc.ts";
+import type { HandoverOutcome, LoadedTab } from "../protocol/shapes.ts";
+import { cutChars } from "../base/text.ts";
 import { originOf } from "../policy/sites.ts";
 import { parseWebUrl } from "../tools/patterns.ts";
 import { Call, withCall } from "./calls/call.ts";
 import type { Client } from "./client.ts";
 import { dialogRefusal } from "./dialogs.ts";
-import { randomId } from "./ids.ts";
+import { randomId } from "../base/ids.ts";
 import { listTools } from "./listing.ts";
 import { closeTab, currentTopFrame, load, openBlankTab, requireDestination } from "./navigation.ts";
 import type { Services } from "./services.ts";
 import { addressOf, describeTabs } from "./tab-view.ts";
-import { until } from "./waiting.ts";
+import { until } from "../base/waiting.ts";
 
 const HANDOVER_MESSAGE_CHARS = 1000;
 

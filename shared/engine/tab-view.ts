@@ -1,4 +1,4 @@
-import type { Tab } from "../api/shapes.ts";
+import type { Tab } from "../protocol/shapes.ts";
 import { BLANK, originOf, permits, type Rights } from "../policy/sites.ts";
 import type { Client } from "./client.ts";
 import type { DriverTab } from "./ports.ts";

@@ -1,4 +1,4 @@
-import { toBase64 } from "../api/base64.ts";
+import { toBase64 } from "../base/base64.ts";
 
 /** The image as a PNG of at most `maxSide` pixels a side. Needs a page or a worker, for the canvas. */
 export async function shrinkImage(base64: string, maxSide: number): Promise<string> {

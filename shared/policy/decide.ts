@@ -1,4 +1,4 @@
-import { isRecord } from "../api/text.ts";
+import { isRecord } from "../base/text.ts";
 import { usesClipboard } from "./clipboard.ts";
 import type { Facts } from "./facts.ts";
 import type { Check, MethodRule } from "./method-rule.ts";

@@ -1,5 +1,5 @@
 import { parse } from "acorn";
-import { CodedError } from "../api/errors.ts";
+import { CodedError } from "../base/errors.ts";
 import { registrableDomain } from "../tools/domains.ts";
 import type { UrlPattern } from "../tools/patterns.ts";
 import { anyPort } from "./grants.ts";

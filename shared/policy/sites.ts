@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../api/errors.ts";
+import type { ErrorCode } from "../base/errors.ts";
 import { registrableDomain } from "../tools/domains.ts";
 import { matchesSchemeAndHost, parseWebUrl, type UrlPattern } from "../tools/patterns.ts";
 import { type Grants, originPattern } from "./grants.ts";

@@ -1,5 +1,5 @@
-import type { Request } from "../api/browser.ts";
-import type { Definition, DefinitionListing } from "../api/shapes.ts";
+import type { Request } from "../protocol/browser.ts";
+import type { Definition, DefinitionListing } from "../protocol/shapes.ts";
 import { briefSpec, rank } from "./search.ts";
 
 const DEFAULT_LIMIT = 50;

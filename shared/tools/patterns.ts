@@ -1,4 +1,4 @@
-import { CodedError } from "../api/errors.ts";
+import { CodedError } from "../base/errors.ts";
 
 export interface UrlPattern {
   scheme: "http" | "https" | "*";

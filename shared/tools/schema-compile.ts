@@ -1,6 +1,6 @@
 import { dereference, type Schema } from "@cfworker/json-schema";
-import { LIMITS } from "../api/limits.ts";
-import { isRecord } from "../api/text.ts";
+import { LIMITS } from "../base/limits.ts";
+import { isRecord } from "../base/text.ts";
 
 type Path = (string | number)[];
 

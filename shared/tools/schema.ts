@@ -1,6 +1,6 @@
 import { type OutputUnit, validate } from "@cfworker/json-schema";
-import type { JsonSchema } from "../api/shapes.ts";
-import { cutChars, isRecord } from "../api/text.ts";
+import type { JsonSchema } from "../protocol/shapes.ts";
+import { cutChars, isRecord } from "../base/text.ts";
 import { type CompiledSchema, compileSchema, UnusableSchema } from "./schema-compile.ts";
 
 const SHOWN_PROBLEMS = 4;

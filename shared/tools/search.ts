@@ -1,5 +1,5 @@
-import type { ToolSpec } from "../api/shapes.ts";
-import { cutChars } from "../api/text.ts";
+import type { ToolSpec } from "../protocol/shapes.ts";
+import { cutChars } from "../base/text.ts";
 
 export interface SearchFields {
   site: string;

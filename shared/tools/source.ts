@@ -1,6 +1,6 @@
 import { type Expression, type Options, parseExpressionAt, tokenizer, tokTypes } from "acorn";
-import { CodedError } from "../api/errors.ts";
-import { isRecord } from "../api/text.ts";
+import { CodedError } from "../base/errors.ts";
+import { isRecord } from "../base/text.ts";
 
 export const SYNTAX: Options = { ecmaVersion: "latest", preserveParens: true, allowHashBang: false };
 

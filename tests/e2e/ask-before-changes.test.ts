@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { EXTENSION_ID } from "../../shared/api/product.ts";
+import { EXTENSION_ID } from "../../shared/base/product.ts";
 import { fileOfTools } from "../fixtures/tools.ts";
 import { EXTENSION_URL, startHarness, until } from "../support/harness.ts";
 import { badgeOf, button, card, connectUi, expectPresentable, pressOn, textOf } from "../support/ui.ts";

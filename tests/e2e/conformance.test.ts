@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { homeAt } from "../../host/home.ts";
-import { CdpBrowser } from "../../host/remote/cdp/cdp-browser.ts";
+import { homeAt } from "../../host/system/home.ts";
+import { CdpBrowser } from "../../host/backends/cdp/cdp-browser.ts";
 import { fileOfTools } from "../fixtures/tools.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 import { browserFleet, startKernel } from "../support/kernel.ts";

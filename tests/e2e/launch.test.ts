@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { isRunning } from "../../host/processes.ts";
+import { isRunning } from "../../host/system/processes.ts";
 import { resolverFlags, startXvfb } from "../support/chromium.ts";
 import { counterRoutes, installCounter, post } from "../support/counter-site.ts";
 import { type Mcp, type Site, startSite, until, Workspace } from "../support/harness.ts";

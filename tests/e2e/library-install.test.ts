@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sha256Of } from "../../host/hash.ts";
-import { readLock } from "../../host/library/lock.ts";
+import { sha256Of } from "../../host/system/hash.ts";
+import { readLock } from "../../host/library/store/lock.ts";
 import { constantTool, definition, libraryWorkspace } from "../support/tool-repository.ts";
 import { until } from "../support/until.ts";
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readLock } from "../../host/library/lock.ts";
+import { readLock } from "../../host/library/store/lock.ts";
 import { isAlive } from "../support/processes.ts";
 import { startSite } from "../support/site.ts";
 import { constantTool, libraryWorkspace, writeFiles } from "../support/tool-repository.ts";

@@ -1,8 +1,8 @@
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { sha256Of } from "../../host/hash.ts";
-import { storedPath } from "../../host/library/store.ts";
+import { sha256Of } from "../../host/system/hash.ts";
+import { storedPath } from "../../host/library/store/store.ts";
 import { constantTool, definition, libraryWorkspace, writeFiles, writeGoHome } from "../support/tool-repository.ts";
 import { CLI, ROOT } from "../support/workspace.ts";
 

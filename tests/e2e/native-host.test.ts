@@ -4,9 +4,9 @@ import { connect, createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { afterEach, expect, test } from "vitest";
 import { encodeFrame, FrameDecoder } from "../../host/bridge/framing.ts";
-import { connectedProfiles, connectToProfile, profileConnector } from "../../host/bridge/profiles.ts";
+import { connectedProfiles, connectToProfile, profileConnector } from "../../host/backends/extension/profiles.ts";
 import { readRecords, socketPath } from "../../host/bridge/records.ts";
-import { PROTOCOL, VERSION } from "../../shared/api/product.ts";
+import { PROTOCOL, VERSION } from "../../shared/base/product.ts";
 import { until } from "../support/until.ts";
 import { ROOT, Workspace } from "../support/workspace.ts";
 

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { VERSION } from "../../shared/api/product.ts";
+import { VERSION } from "../../shared/base/product.ts";
 import { fileOfTools } from "../fixtures/tools.ts";
 import { copyOfBuild } from "../support/builds.ts";
 import { startHarness } from "../support/harness.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { CONTROL_PORT } from "../../shared/api/control.ts";
+import { CONTROL_PORT } from "../../shared/protocol/control.ts";
 import { counterRoutes, installCounter, post } from "../support/counter-site.ts";
 import { type Harness, type Mcp, startHarness, TestBrowser, until } from "../support/harness.ts";
 

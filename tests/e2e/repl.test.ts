@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { LIMITS } from "../../shared/api/limits.ts";
+import { LIMITS } from "../../shared/base/limits.ts";
 import { cdpTool, inCell, onPage, textsOf } from "../support/cells.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 

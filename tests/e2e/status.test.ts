@@ -1,7 +1,7 @@
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { EXTENSION_ID, NATIVE_HOST_NAME, VERSION } from "../../shared/api/product.ts";
+import { EXTENSION_ID, NATIVE_HOST_NAME, VERSION } from "../../shared/base/product.ts";
 import { type Harness, startHarness, TestBrowser, Workspace } from "../support/harness.ts";
 
 let h: Harness;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { TAB_GROUP_TITLE } from "../../shared/api/product.ts";
+import { TAB_GROUP_TITLE } from "../../shared/base/product.ts";
 import { counterRoutes, installCounter, post } from "../support/counter-site.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 import { isAlive } from "../support/processes.ts";

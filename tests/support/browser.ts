@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { connectedProfiles } from "../../host/bridge/profiles.ts";
-import { CONTROL_PORT } from "../../shared/api/control.ts";
-import { EXTENSION_ID } from "../../shared/api/product.ts";
+import { connectedProfiles } from "../../host/backends/extension/profiles.ts";
+import { CONTROL_PORT } from "../../shared/protocol/control.ts";
+import { EXTENSION_ID } from "../../shared/base/product.ts";
 import type { Code } from "./cdp.ts";
 import { type Chromium, type ChromiumOptions, startChromium } from "./chromium.ts";
 import { Page } from "./page.ts";

@@ -1,6 +1,6 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { VERSION } from "../../shared/api/product.ts";
+import { VERSION } from "../../shared/base/product.ts";
 import { ROOT, type Workspace } from "./workspace.ts";
 
 /** A copy of the built package that calls itself `version`. Gives its folder and its CLI. */

@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { DevToolsPipe } from "../../host/setup/devtools-pipe.ts";
-import { findBrowser } from "../../host/setup/locate.ts";
-import { thisSystem } from "../../host/setup/system.ts";
+import { DevToolsPipe } from "../../host/backends/launch/devtools-pipe.ts";
+import { findBrowser } from "../../host/setup/browsers/locate.ts";
+import { thisSystem } from "../../host/setup/browsers/system.ts";
 import { Cdp } from "./cdp.ts";
 import { stop, tracked } from "./processes.ts";
 

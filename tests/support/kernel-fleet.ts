@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { runInNewContext } from "node:vm";
-import type { Browser } from "../../shared/api/browser.ts";
+import type { Browser } from "../../shared/protocol/browser.ts";
 
 export class HttpError extends Error {
   constructor(

@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { onTestFinished } from "vitest";
-import type { Home } from "../../host/home.ts";
+import type { Home } from "../../host/system/home.ts";
 import { libraryFeed } from "../../host/library/feed.ts";
 import { Workspace } from "./workspace.ts";
 

@@ -5,7 +5,7 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Home, homeAt } from "../../host/home.ts";
+import { type Home, homeAt } from "../../host/system/home.ts";
 import { connectMcp, type McpOptions } from "./mcp.ts";
 import { stop, tracked } from "./processes.ts";
 

@@ -5,13 +5,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocketServer } from "ws";
-import { homeAt } from "../../host/home.ts";
-import { CdpAddress } from "../../host/remote/cdp/address.ts";
-import { CdpBrowser } from "../../host/remote/cdp/cdp-browser.ts";
-import { Connection } from "../../host/remote/cdp/connection.ts";
-import { linkOver } from "../../host/remote/cdp/link.ts";
-import { OwnTabs } from "../../host/remote/cdp/own-tabs.ts";
-import { openSocket } from "../../host/remote/cdp/socket.ts";
+import { homeAt } from "../../host/system/home.ts";
+import { CdpAddress } from "../../host/backends/cdp/address.ts";
+import { CdpBrowser } from "../../host/backends/cdp/cdp-browser.ts";
+import { Connection } from "../../host/backends/cdp/connection.ts";
+import { linkOver } from "../../host/backends/cdp/link.ts";
+import { OwnTabs } from "../../host/backends/cdp/own-tabs.ts";
+import { openSocket } from "../../host/backends/cdp/socket.ts";
 
 afterEach(() => vi.useRealTimers());
 

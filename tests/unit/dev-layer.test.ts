@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { DevLayer } from "../../host/bridge/dev-layer.ts";
-import { channelPair, Peer } from "../../shared/api/rpc.ts";
+import { DevLayer } from "../../host/backends/extension/dev-layer.ts";
+import { channelPair, Peer } from "../../shared/protocol/rpc.ts";
 
 function connection() {
   const [near, far] = channelPair();

@@ -1,8 +1,8 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { EngineClient } from "../../host/bridge/engine-client.ts";
-import { CodedError } from "../../shared/api/errors.ts";
-import { VERSION } from "../../shared/api/product.ts";
-import { channelPair, Peer } from "../../shared/api/rpc.ts";
+import { EngineClient } from "../../host/backends/extension/engine-client.ts";
+import { CodedError } from "../../shared/base/errors.ts";
+import { VERSION } from "../../shared/base/product.ts";
+import { channelPair, Peer } from "../../shared/protocol/rpc.ts";
 import { until } from "../support/until.ts";
 
 afterEach(() => vi.useRealTimers());

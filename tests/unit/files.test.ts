@@ -2,9 +2,9 @@ import { readdirSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { withFileLock } from "../../host/file-lock.ts";
-import { decodeText } from "../../host/files.ts";
-import { parseJsonText } from "../../host/json-text.ts";
+import { withFileLock } from "../../host/system/file-lock.ts";
+import { decodeText } from "../../host/system/files.ts";
+import { parseJsonText } from "../../host/system/json-text.ts";
 import { Workspace } from "../support/workspace.ts";
 
 describe("decodeText", () => {

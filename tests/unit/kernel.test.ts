@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { KernelBrowser } from "../../host/remote/kernel/kernel-browser.ts";
+import { KernelBrowser } from "../../host/backends/kernel/kernel-browser.ts";
 import { type KernelStandIn, memoryFleet, startKernel } from "../support/kernel.ts";
 import { Workspace } from "../support/workspace.ts";
 

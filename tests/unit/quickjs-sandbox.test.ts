@@ -1,7 +1,7 @@
 import { runInThisContext } from "node:vm";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { quickJsSandbox } from "../../host/quickjs/sandbox.ts";
-import { ChannelClosed, Peer } from "../../shared/api/rpc.ts";
+import { ChannelClosed, Peer } from "../../shared/protocol/rpc.ts";
 
 async function startWorker() {
   const heard = [];

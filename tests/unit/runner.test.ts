@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { CodedError } from "../../shared/api/errors.ts";
-import { LIMITS } from "../../shared/api/limits.ts";
+import { CodedError } from "../../shared/base/errors.ts";
+import { LIMITS } from "../../shared/base/limits.ts";
 import { runnerHere } from "../support/runner.ts";
 
 const file = (body: string) => `[{ tool: { name: "t" }, async execute(input, { signal }) {\n${body}\n} }]`;

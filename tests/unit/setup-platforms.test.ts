@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { BROWSER_NAMES } from "../../host/setup/browsers.ts";
+import { BROWSER_NAMES } from "../../host/setup/browsers/browsers.ts";
 import { clientSetups } from "../../host/setup/clients.ts";
 import { grantOrigins } from "../../host/setup/grant-patterns.ts";
-import { locate } from "../../host/setup/locate.ts";
+import { locate } from "../../host/setup/browsers/locate.ts";
 
 const HOMES = { linux: "/home/u", darwin: "/Users/u", win32: "C:\\Users\\u" };
 const MANIFEST = "NativeMessagingHosts/dev.xwebmcp.host.json";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cutBytes, cutChars } from "../../shared/api/text.ts";
+import { cutBytes, cutChars } from "../../shared/base/text.ts";
 import { redactor, withoutSecrets } from "../../shared/engine/calls/redact.ts";
 
 const text = fc.string({ unit: fc.constantFrom("a", "é", "😀", "\ud83d", "\ude00", "&", " ", '"'), maxLength: 40 });

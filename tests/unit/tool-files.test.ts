@@ -2,7 +2,7 @@ import { runInThisContext, Script } from "node:vm";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { describeToolFiles } from "../../host/quickjs/describe.ts";
-import { toolEntrySchema } from "../../shared/api/tool-files.ts";
+import { toolEntrySchema } from "../../shared/protocol/tool-files.ts";
 import { checkDefinitions } from "../../shared/tools/definitions.ts";
 import { describeDefinitions } from "../../shared/tools/describe.ts";
 import { toolExpression } from "../../shared/tools/source.ts";

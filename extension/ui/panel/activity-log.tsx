@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Activity } from "../../../shared/api/control.ts";
+import type { Activity } from "../../../shared/protocol/control.ts";
 import { command } from "../connection.ts";
 import type { StateProps } from "../mount.tsx";
 import { Card } from "../parts/card.tsx";

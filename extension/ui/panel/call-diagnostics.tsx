@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Activity } from "../../../shared/api/control.ts";
-import type { Diagnostics, Step } from "../../../shared/api/shapes.ts";
+import type { Activity } from "../../../shared/protocol/control.ts";
+import type { Diagnostics, Step } from "../../../shared/protocol/shapes.ts";
 import { attempt, query } from "../connection.ts";
 import { TextBlock } from "../parts/card.tsx";
 import { duration } from "../wording.ts";

@@ -1,4 +1,4 @@
-import { count } from "../../../shared/api/text.ts";
+import { count } from "../../../shared/base/text.ts";
 import { command } from "../connection.ts";
 import { mount, type StateProps } from "../mount.tsx";
 import { Attention } from "../parts/attention.tsx";

@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
-import type { Approval } from "../../../shared/api/control.ts";
-import { count } from "../../../shared/api/text.ts";
+import type { Approval } from "../../../shared/protocol/control.ts";
+import { count } from "../../../shared/base/text.ts";
 import { command } from "../connection.ts";
 import { READ_ONLY_CAVEAT, revealed } from "../wording.ts";
 import { Card, TextBlock } from "./card.tsx";

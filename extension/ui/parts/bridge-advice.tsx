@@ -1,4 +1,4 @@
-import type { ControlState } from "../../../shared/api/control.ts";
+import type { ControlState } from "../../../shared/protocol/control.ts";
 
 export function versionsDiffer({ bridge, version }: ControlState): boolean {
   return bridge.hostVersion !== undefined && bridge.hostVersion !== version;

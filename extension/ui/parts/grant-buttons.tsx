@@ -1,5 +1,5 @@
-import { ALL_SITES } from "../../../shared/api/product.ts";
-import { count } from "../../../shared/api/text.ts";
+import { ALL_SITES } from "../../../shared/base/product.ts";
+import { count } from "../../../shared/base/text.ts";
 import { grant } from "../browser.ts";
 import { attempt } from "../connection.ts";
 import type { StateProps } from "../mount.tsx";

@@ -1,4 +1,4 @@
-import type { Handover } from "../../../shared/api/control.ts";
+import type { Handover } from "../../../shared/protocol/control.ts";
 import { goToTab } from "../browser.ts";
 import { attempt, command } from "../connection.ts";
 import { Card } from "./card.tsx";

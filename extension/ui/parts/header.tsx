@@ -1,4 +1,4 @@
-import type { ControlState } from "../../../shared/api/control.ts";
+import type { ControlState } from "../../../shared/protocol/control.ts";
 import logo from "../logo.svg";
 
 function summary(state: ControlState | null): [tone: string, text: string] {

@@ -1,4 +1,4 @@
-import type { AccessRequest } from "../../../shared/api/control.ts";
+import type { AccessRequest } from "../../../shared/protocol/control.ts";
 import { grant } from "../browser.ts";
 import { attempt, command } from "../connection.ts";
 import { siteLabel } from "../wording.ts";

@@ -1,5 +1,5 @@
-import type { ControlState, TabOffer } from "../../../shared/api/control.ts";
-import { count } from "../../../shared/api/text.ts";
+import type { ControlState, TabOffer } from "../../../shared/protocol/control.ts";
+import { count } from "../../../shared/base/text.ts";
 import { Grants } from "../../../shared/policy/grants.ts";
 import { type ActiveTab, grant, revoke } from "../browser.ts";
 import { attempt, command } from "../connection.ts";

@@ -1,5 +1,5 @@
-import type { AccessRequest, NamespaceSites } from "../../../shared/api/control.ts";
-import { count } from "../../../shared/api/text.ts";
+import type { AccessRequest, NamespaceSites } from "../../../shared/protocol/control.ts";
+import { count } from "../../../shared/base/text.ts";
 import { command } from "../connection.ts";
 import type { StateProps } from "../mount.tsx";
 import { Card } from "../parts/card.tsx";

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { ControlState, TabOffer } from "../../../shared/api/control.ts";
-import { messageOf } from "../../../shared/api/errors.ts";
+import type { ControlState, TabOffer } from "../../../shared/protocol/control.ts";
+import { messageOf } from "../../../shared/base/errors.ts";
 import type { ActiveTab } from "../browser.ts";
 import { query } from "../connection.ts";
 

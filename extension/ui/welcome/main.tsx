@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { count } from "../../../shared/api/text.ts";
+import { count } from "../../../shared/base/text.ts";
 import { openWebmcpFlag } from "../browser.ts";
 import { attempt } from "../connection.ts";
 import { mount, type StateProps } from "../mount.tsx";

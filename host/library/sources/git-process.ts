@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
-import { ignore } from "../../../shared/api/errors.ts";
-import { isMissing } from "../../files.ts";
+import { ignore } from "../../../shared/base/errors.ts";
+import { isMissing } from "../../system/files.ts";
 import type { Credentials } from "./spec.ts";
 
 const SILENCE_SEC = 60;

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { LIMITS } from "../../../shared/api/limits.ts";
+import { LIMITS } from "../../../shared/base/limits.ts";
 import { GitFailed, type GitOptions, gitEnvironments, runGit } from "./git-process.ts";
 import { type GitSpec, githubRepository, insidePath } from "./spec.ts";
 import { isUnder, type Tree, type Unread } from "./tree.ts";

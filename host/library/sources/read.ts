@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import type { LockedSource } from "../lock.ts";
+import type { LockedSource } from "../store/lock.ts";
 import { openLocal } from "./folder.ts";
 import { withCheckout } from "./git.ts";
 import { type Scope, type Selected, selectFiles } from "./select.ts";

@@ -1,4 +1,4 @@
-import type { Channel } from "../../../shared/api/rpc.ts";
+import type { Channel } from "../../../shared/protocol/rpc.ts";
 import type { HostLink } from "../host-calls.ts";
 import { type Host, hostOver } from "./host.ts";
 import type * as web from "./web.ts";

@@ -1,4 +1,4 @@
-import type { Channel } from "../../../shared/api/rpc.ts";
+import type { Channel } from "../../../shared/protocol/rpc.ts";
 import { describeDefinitions } from "../../../shared/tools/describe.ts";
 import type { Evaluate } from "./boot.ts";
 

@@ -1,5 +1,5 @@
-import type { Channel } from "../../../shared/api/rpc.ts";
-import { startRunner } from "../../../shared/runner/runner.ts";
+import type { Channel } from "../../../shared/protocol/rpc.ts";
+import { startRunner } from "../../../shared/sandbox/runner/runner.ts";
 import type { Evaluate } from "./boot.ts";
 import { routeLocaleMethods } from "./locale-methods.ts";
 

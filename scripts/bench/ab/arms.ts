@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import type { Definition, DefinitionListing, Tab } from "../../../shared/api/shapes.ts";
+import type { Definition, DefinitionListing, Tab } from "../../../shared/protocol/shapes.ts";
 import { originsOf, parsePattern } from "../../../shared/tools/patterns.ts";
 
 export const ARMS = ["with", "without"] as const;

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { plain } from "../../../host/cli/output.ts";
-import { messageOf } from "../../../shared/api/errors.ts";
+import { messageOf } from "../../../shared/base/errors.ts";
 import { type Arm, prepareArms } from "./arms.ts";
 import { type Pair, report } from "./report.ts";
 import { runTask } from "./run.ts";

@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import * as z from "zod";
-import { readTextFile } from "../../../host/files.ts";
-import { messageOf } from "../../../shared/api/errors.ts";
+import { readTextFile } from "../../../host/system/files.ts";
+import { messageOf } from "../../../shared/base/errors.ts";
 
 const VERSION = 1;
 

@@ -1,7 +1,7 @@
 import { chmodSync, cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { EXTENSION_ID, EXTENSION_KEY } from "../../../shared/api/product.ts";
+import { EXTENSION_ID, EXTENSION_KEY } from "../../../shared/base/product.ts";
 import { TestBrowser } from "../../../tests/support/browser.ts";
 import { connectMcp } from "../../../tests/support/mcp.ts";
 import { until } from "../../../tests/support/until.ts";

@@ -1,16 +1,16 @@
-import { CodedError, type ErrorCode, ignore, messageOf } from "../../api/errors.ts";
-import type { CallOptions } from "../../api/rpc.ts";
-import type { ResultStatus, ThrownError } from "../../api/shapes.ts";
+import { CodedError, type ErrorCode, ignore, messageOf } from "../../base/errors.ts";
+import type { CallOptions } from "../../protocol/rpc.ts";
+import type { ResultStatus, ThrownError } from "../../protocol/shapes.ts";
 import type { Refusal } from "../../policy/sites.ts";
 import type { Caller } from "../checkpoint/caller.ts";
 import type { Client } from "../client.ts";
 import type { Connection } from "../debugger/connection.ts";
 import type { Interruption, TabDebugger } from "../debugger/debuggers.ts";
-import { randomId } from "../ids.ts";
+import { randomId } from "../../base/ids.ts";
 import { ANSWER_MS } from "../navigation.ts";
 import type { Services } from "../services.ts";
 import type { Consent } from "../supervisor.ts";
-import { Sequence, within } from "../waiting.ts";
+import { Sequence, within } from "../../base/waiting.ts";
 import { Trace } from "./trace.ts";
 
 export interface Ending {

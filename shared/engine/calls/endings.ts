@@ -1,5 +1,5 @@
-import { CodedError, type ErrorCode, messageOf } from "../../api/errors.ts";
-import type { ThrownError } from "../../api/shapes.ts";
+import { CodedError, type ErrorCode, messageOf } from "../../base/errors.ts";
+import type { ThrownError } from "../../protocol/shapes.ts";
 import type { Ending } from "./call.ts";
 import { parseOutput } from "./values.ts";
 

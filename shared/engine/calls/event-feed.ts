@@ -1,5 +1,5 @@
-import type { Peer } from "../../api/rpc.ts";
-import type { RunnerApi, WorkerEvent } from "../../api/runner.ts";
+import type { Peer } from "../../protocol/rpc.ts";
+import type { RunnerApi, WorkerEvent } from "../../protocol/runner.ts";
 
 const HOLD_MS = 250;
 

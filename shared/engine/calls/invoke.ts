@@ -1,8 +1,8 @@
-import type { Request } from "../../api/browser.ts";
-import { CodedError } from "../../api/errors.ts";
-import { LIMITS, TIMING } from "../../api/limits.ts";
-import type { CallOptions } from "../../api/rpc.ts";
-import type { Result } from "../../api/shapes.ts";
+import type { Request } from "../../protocol/browser.ts";
+import { CodedError } from "../../base/errors.ts";
+import { LIMITS, TIMING } from "../../base/limits.ts";
+import type { CallOptions } from "../../protocol/rpc.ts";
+import type { Result } from "../../protocol/shapes.ts";
 import type { Client } from "../client.ts";
 import type { Frame } from "../frames.ts";
 import type { Services } from "../services.ts";

@@ -1,9 +1,9 @@
-import { ignore } from "../../api/errors.ts";
-import { LIMITS } from "../../api/limits.ts";
-import type { Invocation } from "../../api/shapes.ts";
-import { byteLength } from "../../api/text.ts";
+import { ignore } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import type { Invocation } from "../../protocol/shapes.ts";
+import { byteLength } from "../../base/text.ts";
 import type { Store } from "../ports.ts";
-import type { Emitter } from "../waiting.ts";
+import type { Emitter } from "../../base/waiting.ts";
 
 /** Writes are gathered, to keep storage off the path of a call. */
 const SAVE_DELAY_MS = 200;

@@ -1,11 +1,11 @@
-import { CodedError } from "../../api/errors.ts";
-import { type CompiledEvent, type PageOutcome, pageOutcomeSchema } from "../../api/frame.ts";
+import { CodedError } from "../../base/errors.ts";
+import { type CompiledEvent, type PageOutcome, pageOutcomeSchema } from "../../protocol/frame.ts";
 import { originOf } from "../../policy/sites.ts";
 import type { CustomTool } from "../catalog.ts";
 import type { Frame } from "../frames.ts";
 import { ANSWER_MS } from "../navigation.ts";
 import type { Services } from "../services.ts";
-import { until } from "../waiting.ts";
+import { until } from "../../base/waiting.ts";
 import type { Call } from "./call.ts";
 import { NotStarted, staleRef } from "./endings.ts";
 

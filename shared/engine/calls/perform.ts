@@ -1,5 +1,5 @@
-import { type CodedError, hasCode } from "../../api/errors.ts";
-import type { Result } from "../../api/shapes.ts";
+import { type CodedError, hasCode } from "../../base/errors.ts";
+import type { Result } from "../../protocol/shapes.ts";
 import { dialogRefusal } from "../dialogs.ts";
 import { type LiveTool, nameOf } from "../live-tools.ts";
 import type { Services } from "../services.ts";

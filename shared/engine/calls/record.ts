@@ -1,6 +1,6 @@
-import { LIMITS } from "../../api/limits.ts";
-import type { Diagnostics, Invocation, ThrownError } from "../../api/shapes.ts";
-import { cutBytes } from "../../api/text.ts";
+import { LIMITS } from "../../base/limits.ts";
+import type { Diagnostics, Invocation, ThrownError } from "../../protocol/shapes.ts";
+import { cutBytes } from "../../base/text.ts";
 import { originOf } from "../../policy/sites.ts";
 import type { Services } from "../services.ts";
 import type { Call, Ending } from "./call.ts";

@@ -1,4 +1,4 @@
-import { isRecord } from "../../api/text.ts";
+import { isRecord } from "../../base/text.ts";
 
 /** Shorter strings are too common to tell from ordinary text. */
 const SHORTEST = 4;

@@ -1,4 +1,4 @@
-import { CodedError, ignore } from "../../api/errors.ts";
+import { CodedError, ignore } from "../../base/errors.ts";
 import { BLANK } from "../../policy/sites.ts";
 import { parseWebUrl, startUrl } from "../../tools/patterns.ts";
 import type { CustomTool } from "../catalog.ts";
@@ -9,7 +9,7 @@ import { ANSWER_MS, currentTopFrame, load, openBlankTab, requireDestination, set
 import type { DriverTab } from "../ports.ts";
 import type { Services } from "../services.ts";
 import { addressOf } from "../tab-view.ts";
-import { until, within } from "../waiting.ts";
+import { until, within } from "../../base/waiting.ts";
 import type { Call } from "./call.ts";
 import { staleRef } from "./endings.ts";
 

@@ -1,11 +1,11 @@
 import type { Protocol } from "devtools-protocol";
-import { type PageOutcome, pageOutcomeSchema } from "../../api/frame.ts";
-import { ChannelClosed } from "../../api/rpc.ts";
+import { type PageOutcome, pageOutcomeSchema } from "../../protocol/frame.ts";
+import { ChannelClosed } from "../../protocol/rpc.ts";
 import type { Rights } from "../../policy/sites.ts";
 import { dialogRefusal } from "../dialogs.ts";
 import type { LiveTool } from "../live-tools.ts";
 import type { Services } from "../services.ts";
-import { within } from "../waiting.ts";
+import { within } from "../../base/waiting.ts";
 import { CANCELED, type Call, type Ending, unknownOutcome } from "./call.ts";
 import { returned, staleRef, threw } from "./endings.ts";
 import { runPageTool } from "./page-tool.ts";

@@ -1,6 +1,6 @@
-import { LIMITS } from "../../api/limits.ts";
-import type { ConsoleEntry, Step, Warning } from "../../api/shapes.ts";
-import { cutChars } from "../../api/text.ts";
+import { LIMITS } from "../../base/limits.ts";
+import type { ConsoleEntry, Step, Warning } from "../../protocol/shapes.ts";
+import { cutChars } from "../../base/text.ts";
 
 const KEPT_WARNINGS = 20;
 

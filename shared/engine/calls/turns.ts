@@ -1,6 +1,6 @@
-import { CodedError } from "../../api/errors.ts";
-import { LIMITS } from "../../api/limits.ts";
-import { sleep, within } from "../waiting.ts";
+import { CodedError } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { sleep, within } from "../../base/waiting.ts";
 import type { Call } from "./call.ts";
 
 interface Line {

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { ignore } from "../../api/errors.ts";
-import { TIMING } from "../../api/limits.ts";
-import type { JsonSchema } from "../../api/shapes.ts";
+import { ignore } from "../../base/errors.ts";
+import { TIMING } from "../../base/limits.ts";
+import type { JsonSchema } from "../../protocol/shapes.ts";
 import { checkValue, mayTakeLong } from "../../tools/schema.ts";
 import type { LiveTool } from "../live-tools.ts";
 import type { Services } from "../services.ts";
-import { within } from "../waiting.ts";
+import { within } from "../../base/waiting.ts";
 import type { Call, Ending } from "./call.ts";
 
 /** No namespace has a space in it, so these workers never run a tool. */

@@ -1,6 +1,6 @@
-import { CodedError } from "../../api/errors.ts";
-import { LIMITS } from "../../api/limits.ts";
-import { fitsBytes, wellFormedJson } from "../../api/text.ts";
+import { CodedError } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { fitsBytes, wellFormedJson } from "../../base/text.ts";
 
 function tooDeep(value: unknown, levelsLeft: number): boolean {
   if (typeof value !== "object" || value === null) return false;

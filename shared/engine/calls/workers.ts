@@ -1,7 +1,7 @@
-import { CodedError } from "../../api/errors.ts";
-import { type Channel, Peer } from "../../api/rpc.ts";
-import { type PortResults, portRequests, type RunnerApi } from "../../api/runner.ts";
-import { validating } from "../../api/validate.ts";
+import { CodedError } from "../../base/errors.ts";
+import { type Channel, Peer } from "../../protocol/rpc.ts";
+import { type PortResults, portRequests, type RunnerApi } from "../../protocol/runner.ts";
+import { validating } from "../../protocol/validate.ts";
 import type { Caller } from "../checkpoint/caller.ts";
 import { portHandlers } from "../checkpoint/port.ts";
 import type { Sandbox } from "../ports.ts";

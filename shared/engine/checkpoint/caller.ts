@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
-import { CodedError, ignore } from "../../api/errors.ts";
-import type { CdpEvent } from "../../api/runner.ts";
+import { CodedError, ignore } from "../../base/errors.ts";
+import type { CdpEvent } from "../../protocol/runner.ts";
 import { filterEvent } from "../../policy/events.ts";
 import type { Facts } from "../../policy/facts.ts";
 import { type Rights, type Site, UNKNOWN_SITE } from "../../policy/sites.ts";
@@ -11,11 +11,11 @@ import { AttachRefused, type TabDebugger } from "../debugger/debuggers.ts";
 import { ROOT } from "../debugger/page-model.ts";
 import type { RawEvent } from "../debugger/request-ledger.ts";
 import { dialogRefusal } from "../dialogs.ts";
-import { randomId } from "../ids.ts";
+import { randomId } from "../../base/ids.ts";
 import { ANSWER_MS, openBlankTab } from "../navigation.ts";
 import type { Repl } from "../repl/repl.ts";
 import type { Services } from "../services.ts";
-import { Emitter, Sequence, sleep, until } from "../waiting.ts";
+import { Emitter, Sequence, sleep, until } from "../../base/waiting.ts";
 import { factsOf } from "./facts.ts";
 
 /** Chrome tells nobody when another extension's frame goes, so a refused attach is tried again for a moment. */

@@ -1,6 +1,6 @@
-import { CodedError, hasCode } from "../../api/errors.ts";
-import { TIMING } from "../../api/limits.ts";
-import { isRecord } from "../../api/text.ts";
+import { CodedError, hasCode } from "../../base/errors.ts";
+import { TIMING } from "../../base/limits.ts";
+import { isRecord } from "../../base/text.ts";
 import { decide, type Params, type Permit, ruleFor } from "../../policy/decide.ts";
 import type { MethodRule } from "../../policy/method-rule.ts";
 import { pruneReply } from "../../policy/replies.ts";
@@ -9,7 +9,7 @@ import { AttachRefused } from "../debugger/debuggers.ts";
 import { dialogRefusal } from "../dialogs.ts";
 import { ANSWER_MS, settle } from "../navigation.ts";
 import { CdpFailure } from "../ports.ts";
-import { until, within } from "../waiting.ts";
+import { until, within } from "../../base/waiting.ts";
 import { type Caller, type Place, targetOfSession } from "./caller.ts";
 import { NO_FACTS } from "./facts.ts";
 import { answerLocally } from "./local-commands.ts";

@@ -1,4 +1,4 @@
-import { CodedError } from "../../api/errors.ts";
+import { CodedError } from "../../base/errors.ts";
 import { decideSite, mayFetchPrivately } from "../../policy/sites.ts";
 import { parseWebUrl } from "../../tools/patterns.ts";
 import type { Caller } from "./caller.ts";

@@ -1,4 +1,4 @@
-import { CodedError } from "../../api/errors.ts";
+import { CodedError } from "../../base/errors.ts";
 import { BLANK } from "../../policy/sites.ts";
 import { type Caller, targetOfSession } from "./caller.ts";
 import type { Command } from "./checkpoint.ts";

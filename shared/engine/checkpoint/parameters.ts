@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
 import { lookup } from "mrmime";
-import { ignore } from "../../api/errors.ts";
+import { ignore } from "../../base/errors.ts";
 import setFilesModule from "../../page/set-files.ts?bundle";
 import type { Params } from "../../policy/decide.ts";
 import type { MethodRule } from "../../policy/method-rule.ts";

@@ -1,6 +1,6 @@
-import { CodedError } from "../../api/errors.ts";
-import type { PortResults, portRequests } from "../../api/runner.ts";
-import type { HandlersOf } from "../../api/validate.ts";
+import { CodedError } from "../../base/errors.ts";
+import type { PortResults, portRequests } from "../../protocol/runner.ts";
+import type { HandlersOf } from "../../protocol/validate.ts";
 import type { Repl } from "../repl/repl.ts";
 import type { Caller } from "./caller.ts";
 import { passCheckpoint } from "./checkpoint.ts";

@@ -1,11 +1,11 @@
-import { CodedError } from "../../api/errors.ts";
-import type { PageState, TabInfo } from "../../api/runner.ts";
+import { CodedError } from "../../base/errors.ts";
+import type { PageState, TabInfo } from "../../protocol/runner.ts";
 import { BLANK, decideDestination, originOf, permits, UNKNOWN_SITE } from "../../policy/sites.ts";
 import { ROOT } from "../debugger/page-model.ts";
 import { viewDialog } from "../dialogs.ts";
 import { ANSWER_MS, closeTab, load, openBlankTab } from "../navigation.ts";
 import { addressOf, describeTabs } from "../tab-view.ts";
-import { until } from "../waiting.ts";
+import { until } from "../../base/waiting.ts";
 import { type Caller, type Place, sessionIdOf, type Target } from "./caller.ts";
 
 export async function tabInfos(caller: Caller, tabIds = caller.visibleTabs()): Promise<TabInfo[]> {

@@ -1,5 +1,5 @@
 import type { Protocol } from "devtools-protocol";
-import { CodedError, ignore } from "../../api/errors.ts";
+import { CodedError, ignore } from "../../base/errors.ts";
 import { CdpFailure, type CdpLink } from "../ports.ts";
 import { type EventHandlers, handleEvent, PageModel, ROOT } from "./page-model.ts";
 import { type RawEvent, RequestLedger } from "./request-ledger.ts";

@@ -1,9 +1,9 @@
-import { CodedError, ignore, messageOf } from "../../api/errors.ts";
-import { TIMING } from "../../api/limits.ts";
+import { CodedError, ignore, messageOf } from "../../base/errors.ts";
+import { TIMING } from "../../base/limits.ts";
 import type { Caller } from "../checkpoint/caller.ts";
 import type { Client } from "../client.ts";
 import type { Driver } from "../ports.ts";
-import { Emitter } from "../waiting.ts";
+import { Emitter } from "../../base/waiting.ts";
 import { Connection } from "./connection.ts";
 import type { RawEvent } from "./request-ledger.ts";
 

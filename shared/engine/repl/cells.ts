@@ -1,10 +1,10 @@
 import type { Protocol } from "devtools-protocol";
-import type { Request } from "../../api/browser.ts";
-import { CodedError, ignore } from "../../api/errors.ts";
-import { LIMITS, TIMING } from "../../api/limits.ts";
-import type { CallOptions } from "../../api/rpc.ts";
-import type { ReplResult } from "../../api/shapes.ts";
-import { fitsBytes } from "../../api/text.ts";
+import type { Request } from "../../protocol/browser.ts";
+import { CodedError, ignore } from "../../base/errors.ts";
+import { LIMITS, TIMING } from "../../base/limits.ts";
+import type { CallOptions } from "../../protocol/rpc.ts";
+import type { ReplResult } from "../../protocol/shapes.ts";
+import { fitsBytes } from "../../base/text.ts";
 import { BLANK } from "../../policy/sites.ts";
 import { Call, type Ending, withCall } from "../calls/call.ts";
 import { failed } from "../calls/endings.ts";
@@ -15,7 +15,7 @@ import { passCheckpoint } from "../checkpoint/checkpoint.ts";
 import type { Client } from "../client.ts";
 import type { Services } from "../services.ts";
 import { addressOf, viewOf } from "../tab-view.ts";
-import { Sequence, within } from "../waiting.ts";
+import { Sequence, within } from "../../base/waiting.ts";
 import { CellOutput } from "./output.ts";
 import { Repl } from "./repl.ts";
 

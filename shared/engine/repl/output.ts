@@ -1,8 +1,8 @@
 import { imageMeta } from "image-meta";
-import { CodedError } from "../../api/errors.ts";
-import { LIMITS } from "../../api/limits.ts";
-import type { ReplItem, TextChannel } from "../../api/shapes.ts";
-import { byteLength, cutBytes, fitsBytes } from "../../api/text.ts";
+import { CodedError } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import type { ReplItem, TextChannel } from "../../protocol/shapes.ts";
+import { byteLength, cutBytes, fitsBytes } from "../../base/text.ts";
 import type { Driver } from "../ports.ts";
 
 const MIME_TYPES: Record<string, string> = {

@@ -1,0 +1,116 @@
+import type { Browser, EngineApi, EngineResults } from "../../../shared/protocol/browser.ts";
+import { CodedError } from "../../../shared/base/errors.ts";
+import { type CallOptions, type Channel, ChannelClosed, type ParamsOf } from "../../../shared/protocol/rpc.ts";
+import { requireFittingInput } from "../../../shared/engine/calls/values.ts";
+import { EngineLink, type LinkOptions } from "./engine-link.ts";
+import { lostCell, lostInvocation, lostMessage } from "./lost-calls.ts";
+
+const DROPPED = "The connection to the browser was lost after the call was sent.";
+
+type Method = keyof EngineResults;
+type Call<M extends Method> = (params: ParamsOf<EngineApi, M>, options?: CallOptions) => Promise<EngineResults[M]>;
+
+function wasLost(error: unknown): boolean {
+  return error instanceof ChannelClosed && error.sent;
+}
+
+/** An engine across a channel. It connects at the first call, and never sends an action twice. */
+export class EngineClient implements Browser {
+  readonly #link: EngineLink;
+  readonly #replIds = new Map<string | undefined, string>();
+
+  constructor(connect: () => Promise<Channel>, options: LinkOptions = {}) {
+    this.#link = new EngineLink(connect, options);
+  }
+
+  readonly listTools = this.#repeatable("listTools");
+  readonly getInvocation = this.#repeatable("getInvocation");
+  readonly listInvocations = this.#repeatable("listInvocations");
+  readonly listCustomTools = this.#repeatable("listCustomTools");
+  readonly syncLibrary = this.#repeatable("syncLibrary");
+  readonly listTabs = this.#repeatable("listTabs");
+  readonly openTab = this.#action("openTab");
+  readonly navigateTab = this.#action("navigateTab");
+  readonly showTab = this.#action("showTab");
+  readonly closeTab = this.#action("closeTab");
+
+  /** Even when this is refused, the files are kept and applied once the browser is there. */
+  readonly setDevTools: Browser["setDevTools"] = (request, options) => {
+    this.#link.dev.files = request.files;
+    return this.#repeatable("setDevTools")(request, options);
+  };
+
+  readonly invoke: Browser["invoke"] = async (request, options) => {
+    // The engine checks too, but what is far too large or deep could not even be carried there.
+    requireFittingInput(request.input ?? {});
+    const startedAt = Date.now();
+    try {
+      return await this.#send("invoke", request, options);
+    } catch (error) {
+      if (wasLost(error)) return lostInvocation(DROPPED, startedAt, request.tab_id);
+      throw error;
+    }
+  };
+
+  readonly repl: Browser["repl"] = async (request, options) => {
+    const startedAt = Date.now();
+    try {
+      const result = await this.#send("repl", request, options);
+      this.#replIds.set(request.session_id, result.repl_id);
+      return result;
+    } catch (error) {
+      if (!wasLost(error)) throw error;
+      return { ...lostCell(DROPPED, startedAt, this.#replIds.get(request.session_id)), repl_terminated: true };
+    }
+  };
+
+  status(): Promise<EngineResults["status"]> {
+    return this.#repeatable("status")({});
+  }
+
+  async reload(): Promise<void> {
+    await this.#action("reload")({});
+  }
+
+  async close(): Promise<void> {
+    this.#link.close();
+  }
+
+  async #send<M extends Method>(
+    method: M,
+    params: ParamsOf<EngineApi, M>,
+    options?: CallOptions,
+  ): Promise<EngineResults[M]> {
+    for (;;) {
+      const peer = await this.#link.peer();
+      if (peer.closed) continue;
+      const reply =
+        method === "setDevTools" ? this.#link.dev.applyTo(peer, options) : peer.call(method, params, options);
+      return reply as Promise<EngineResults[M]>;
+    }
+  }
+
+  #action<M extends Method>(method: M): Call<M> {
+    return (params, options) =>
+      this.#send(method, params, options).catch((error: unknown) => {
+        throw wasLost(error) ? new CodedError("outcome_unknown", lostMessage(DROPPED)) : error;
+      });
+  }
+
+  /** For a request that does no harm twice: if it is lost, it is asked once more. */
+  #repeatable<M extends Method>(method: M): Call<M> {
+    return async (params, options) => {
+      for (let attempts = 2; attempts > 0; attempts--) {
+        try {
+          return await this.#send(method, params, options);
+        } catch (error) {
+          if (!wasLost(error)) throw error;
+        }
+      }
+      throw new CodedError(
+        "browser_not_connected",
+        "The connection to the browser keeps dropping. Run `xwebmcp status`.",
+      );
+    };
+  }
+}

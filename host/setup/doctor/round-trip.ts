@@ -1,0 +1,37 @@
+import { ignore } from "../../../shared/base/errors.ts";
+import { VERSION } from "../../../shared/base/product.ts";
+import { within } from "../../../shared/base/waiting.ts";
+import { EngineClient } from "../../backends/extension/engine-client.ts";
+import { type ConnectedProfile, connectedProfiles, connectToProfile } from "../../backends/extension/profiles.ts";
+import type { Home } from "../../system/home.ts";
+import { poll } from "../poll.ts";
+
+const ANSWER_MS = 10_000;
+const RELOAD_MS = 20_000;
+
+/** Asks one profile's extension, through its native host, as any client would. */
+export async function askExtension<T>(home: Home, id: string, ask: (engine: EngineClient) => Promise<T>): Promise<T> {
+  const engine = new EngineClient(() => connectToProfile(home, id), { name: "xwebmcp" });
+  try {
+    const answered = await within(
+      ask(engine).then((answer) => ({ answer })),
+      { ms: ANSWER_MS },
+    );
+    if (!answered) throw new Error("It did not answer.");
+    return answered.answer;
+  } finally {
+    await engine.close();
+  }
+}
+
+export function isCurrent({ extensionVersion, hostVersion }: ConnectedProfile): boolean {
+  return extensionVersion === VERSION && hostVersion === VERSION;
+}
+
+/** Restarts the extension from its folder, and with it the host. Gives the profile as it came back, if it did. */
+export async function reloadExtension(home: Home, { id, pid }: ConnectedProfile): Promise<ConnectedProfile | null> {
+  // The reply may be lost to the restart itself; only the new host proves it.
+  await askExtension(home, id, (engine) => engine.reload()).catch(ignore);
+  const find = async () => (await connectedProfiles(home)).find((profile) => profile.id === id && profile.pid !== pid);
+  return (await poll(find, { everyMs: 100, forMs: RELOAD_MS })) ?? null;
+}

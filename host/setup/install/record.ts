@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import * as z from "zod";
+import type { Home } from "../../system/home.ts";
+import { readStoredNote, writeStoredJson } from "../../system/stored-json.ts";
+import { BROWSER_NAMES } from "../browsers/browsers.ts";
+
+const RECORD_VERSION = 1;
+
+const entrySchema = z.object({
+  browser: z.enum(BROWSER_NAMES),
+  dataDir: z.string(),
+  customDataDir: z.boolean(),
+  manifests: z.array(z.string()),
+  registryKeys: z.array(z.string()),
+  /** Present if set-up changed the flag: its entry before that, `null` for none. */
+  flagBefore: z.string().nullable().optional(),
+});
+
+const recordSchema = z.object({
+  version: z.literal(RECORD_VERSION),
+  node: z.string(),
+  /** The latest last. */
+  browsers: z.array(entrySchema),
+});
+
+export type SetupEntry = z.infer<typeof entrySchema>;
+export type SetupRecord = z.infer<typeof recordSchema>;
+
+export const recordFile = (home: Home) => join(home.root, "setup.json");
+
+/** What set-up did outside the home, for `status` and `uninstall`. `null` if there is no usable record. */
+export function readRecord(home: Home): Promise<SetupRecord | null> {
+  return readStoredNote(recordFile(home), RECORD_VERSION, recordSchema);
+}
+
+export function writeRecord(home: Home, record: Omit<SetupRecord, "version">): Promise<void> {
+  return writeStoredJson(recordFile(home), { version: RECORD_VERSION, ...record });
+}

@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { chmod, mkdir } from "node:fs/promises";
+import { messageOf } from "../../../shared/base/errors.ts";
+import { withFileLock } from "../../system/file-lock.ts";
+import { FOLDER_MODE, type Home } from "../../system/home.ts";
+import { type Build, copyBuild, refuseForeignFolders, stableNode } from "./app-copy.ts";
+import { launcherPaths } from "./launchers.ts";
+import { FLAG_ON, isBrowserRunning, localStateFile, readFlag, writeFlag } from "./local-state.ts";
+import type { Target } from "../browsers/locate.ts";
+import { readRecord, recordFile, writeRecord } from "./record.ts";
+import { register } from "./registration.ts";
+import type { Platform } from "../browsers/system.ts";
+
+export type FlagOutcome =
+  | { state: "already_on" | "browser_running" }
+  | { state: "turned_on"; before: string | null; backedUp: boolean }
+  | { state: "unreadable"; reason: string };
+
+export async function turnFlagOn(dataDir: string): Promise<FlagOutcome> {
+  let before: string | null;
+  try {
+    before = await readFlag(dataDir);
+  } catch (error) {
+    return { state: "unreadable", reason: messageOf(error) };
+  }
+  if (before === FLAG_ON) return { state: "already_on" };
+  if (await isBrowserRunning(dataDir)) return { state: "browser_running" };
+  const backedUp = existsSync(localStateFile(dataDir));
+  await writeFlag(dataDir, FLAG_ON);
+  return { state: "turned_on", before, backedUp };
+}
+
+/** Everything that set-up writes. `changed`: the extension or the host is not the one that was there before. */
+export async function install(build: Build, home: Home, target: Target, platform: Platform) {
+  await mkdir(home.root, { recursive: true, mode: FOLDER_MODE });
+  return withFileLock(recordFile(home), async () => {
+    const known = (await readRecord(home))?.browsers ?? [];
+    if (known.length === 0) await refuseForeignFolders(home);
+    await chmod(home.root, FOLDER_MODE);
+    const changed = await copyBuild(build, home, platform);
+    await register(target, launcherPaths(platform, home.app).nativeHost);
+    const flag = await turnFlagOn(target.dataDir);
+
+    const { browser, dataDir, customDataDir, manifests, registryKeys } = target;
+    const earlier = known.find((entry) => entry.dataDir === dataDir);
+    const entry = {
+      browser,
+      dataDir,
+      customDataDir,
+      manifests: [...new Set([...manifests, ...(earlier?.manifests ?? [])])],
+      registryKeys: [...new Set([...registryKeys, ...(earlier?.registryKeys ?? [])])],
+      flagBefore: flag.state === "turned_on" ? flag.before : earlier?.flagBefore,
+    };
+    const browsers = [...known.filter((each) => each !== earlier), entry];
+    await writeRecord(home, { node: await stableNode(), browsers });
+    return { changed, flag };
+  });
+}

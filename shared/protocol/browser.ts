@@ -1,0 +1,111 @@
+import * as z from "zod";
+import { TIMING } from "../base/limits.ts";
+import type { CallOptions } from "./rpc.ts";
+import type {
+  BrowserStatus,
+  DefinitionListing,
+  HandoverOutcome,
+  Invocation,
+  InvocationBrief,
+  LoadedTab,
+  Profile,
+  ReplResult,
+  Result,
+  Tab,
+  ToolListing,
+} from "./shapes.ts";
+import { toolFileSchema } from "./tool-files.ts";
+import type { ApiOf } from "./validate.ts";
+
+const tabId = z.int().positive();
+const timeoutSec = z.number().min(1).max(TIMING.maxSec);
+const flag = z.boolean().optional();
+const text = z.string().optional();
+
+export const browserRequests = {
+  listTools: z.object({ exclude_custom: flag, tab_id: tabId.optional(), query: text, brief: flag }),
+  invoke: z.object({
+    tool_ref: text,
+    tool: text,
+    input: z.unknown().optional(),
+    timeout_sec: timeoutSec.optional(),
+    tab_id: tabId.optional(),
+    url: text,
+  }),
+  getInvocation: z.object({ invocation_id: z.string() }),
+  listInvocations: z.object({}),
+  listCustomTools: z.object({
+    namespace: text,
+    query: text,
+    brief: flag,
+    include_source: flag,
+    limit: z.int().min(0).optional(),
+  }),
+  /** Applies the library on disk now. Its tools are live in open tabs on return; the reply lists `namespace`, or all. */
+  syncLibrary: z.object({ namespace: text }),
+  /** Replaces this client's `dev` layer, which ends with its connection. Files carry their `source`. */
+  setDevTools: z.object({ files: z.array(toolFileSchema) }),
+  openTab: z.object({ url: z.string() }),
+  navigateTab: z.object({ tab_id: tabId, url: z.string() }),
+  showTab: z.object({ tab_id: tabId, message: text, wait_sec: z.number().min(0).max(TIMING.maxSec).optional() }),
+  closeTab: z.object({ tab_id: tabId }),
+  listTabs: z.object({}),
+  repl: z.object({
+    code: z.string(),
+    reset: flag,
+    timeout_sec: timeoutSec.optional(),
+    session_id: text,
+    tab_id: tabId.optional(),
+    screenshot_on_error: flag,
+  }),
+};
+
+export interface BrowserResults {
+  listTools: ToolListing;
+  invoke: Result;
+  getInvocation: Invocation;
+  listInvocations: { invocations: InvocationBrief[] };
+  listCustomTools: DefinitionListing;
+  syncLibrary: DefinitionListing;
+  setDevTools: { pending_origins: string[] };
+  openTab: LoadedTab;
+  navigateTab: LoadedTab;
+  showTab: { outcome: HandoverOutcome };
+  closeTab: { closed: number };
+  listTabs: { tabs: Tab[] };
+  repl: ReplResult;
+}
+
+export type BrowserMethod = keyof BrowserResults;
+export type Request<M extends BrowserMethod> = z.output<(typeof browserRequests)[M]>;
+
+/** All that the MCP server and the CLI know of a browser. A refusal is a thrown `CodedError`. */
+export type Browser = {
+  [M in BrowserMethod]: (request: Request<M>, options?: CallOptions) => Promise<BrowserResults[M]>;
+} & { close(): Promise<void> };
+
+/** What a client may send to the engine: `hello` first, then anything else. */
+export const engineRequests = {
+  ...browserRequests,
+  /** The new layer is the files at the positions `keep` of the one before, followed by `files`. */
+  setDevTools: browserRequests.setDevTools.extend({ keep: z.array(z.int().min(0)).optional() }),
+  hello: z.object({
+    protocol: z.int(),
+    /** Random for each client process. Sent again after a reconnect, it keeps the client's tabs. */
+    key: z.string().min(16).max(128),
+    /** Shown to the user, such as `claude-code`. */
+    name: z.string().max(200),
+    all_tabs: z.boolean(),
+  }),
+  status: z.object({}),
+  /** Restarts the extension from its folder, after the reply. */
+  reload: z.object({}),
+};
+
+export interface EngineResults extends BrowserResults {
+  hello: { version: string; profile: Profile };
+  status: BrowserStatus;
+  reload: null;
+}
+
+export type EngineApi = ApiOf<typeof engineRequests, EngineResults>;

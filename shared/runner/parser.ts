@@ -1,3 +1,0 @@
-// All that needs acorn, bundled apart: see lazy-bundles.ts.
-export { toolExpression } from "../tools/source.ts";
-export { compileCell } from "./repl/compile-cell.ts";

@@ -1,0 +1,19 @@
+import type { ParamsOf, ResultOf } from "../../protocol/rpc.ts";
+import type { PortApi } from "../../protocol/runner.ts";
+import type { EventLog } from "./events.ts";
+
+/** All that a helper has: the engine, the events and the clock of the call that it runs in. */
+export interface HelperContext {
+  ask<M extends keyof PortApi>(method: M, params: Omit<ParamsOf<PortApi, M>, "call">): Promise<ResultOf<PortApi, M>>;
+  readonly events: EventLog;
+  /** `wantedMs`, or less if the call's deadline is nearer. */
+  waitBudget(wantedMs: number): number;
+}
+
+export type Helper = (context: HelperContext, ...args: never[]) => unknown;
+
+export type Route = Pick<ParamsOf<PortApi, "cdp">, "sessionId" | "patienceMs" | "untimed">;
+
+export function send<Reply>(context: HelperContext, method: string, params: object, route?: Route): Promise<Reply> {
+  return context.ask("cdp", { method, params: params as Record<string, unknown>, ...route }) as Promise<Reply>;
+}

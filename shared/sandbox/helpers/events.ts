@@ -1,0 +1,62 @@
+import { LIMITS } from "../../base/limits.ts";
+import type { TimedEvent } from "../../protocol/runner.ts";
+import { clock } from "../runner/timers.ts";
+
+interface Waiter {
+  offer(event: TimedEvent, attached: boolean): void;
+  cancel(): void;
+}
+
+/** A call's recent debugger events, and those who wait for one. */
+export class EventLog {
+  readonly #recent: TimedEvent[] = [];
+  readonly #waiters = new Set<Waiter>();
+
+  keep(event: TimedEvent): void {
+    if (this.#recent.push(event) > LIMITS.bufferedEvents) this.#recent.shift();
+  }
+
+  add(event: TimedEvent, attached: boolean): void {
+    this.keep(event);
+    // A copy, because a predicate may start another wait, which must not see this event.
+    for (const waiter of Array.from(this.#waiters)) waiter.offer(event, attached);
+  }
+
+  drain(): TimedEvent[] {
+    return this.#recent.splice(0);
+  }
+
+  /** The first later event that `matches`, which may answer with a promise. */
+  next(matches: (event: TimedEvent, attached: boolean) => unknown, timeoutMs: number): Promise<TimedEvent | null> {
+    return new Promise((resolve, reject) => {
+      const finish = (settle: () => void) => {
+        waiter.cancel();
+        settle();
+      };
+      const fail = (error: unknown) => finish(() => reject(error));
+      const timer = clock.setTimeout(() => finish(() => resolve(null)), timeoutMs);
+      const waiter: Waiter = {
+        offer(event, attached) {
+          const judge = (verdict: unknown) => verdict && finish(() => resolve(event));
+          try {
+            const verdict = matches(event, attached);
+            if (verdict instanceof Promise) verdict.then(judge, fail);
+            else judge(verdict);
+          } catch (error) {
+            fail(error);
+          }
+        },
+        cancel: () => {
+          clock.clearTimeout(timer);
+          this.#waiters.delete(waiter);
+        },
+      };
+      this.#waiters.add(waiter);
+    });
+  }
+
+  /** Drops the waiters without settling them. */
+  close(): void {
+    for (const waiter of this.#waiters) waiter.cancel();
+  }
+}

@@ -1,0 +1,71 @@
+import { isRecord } from "../../base/text.ts";
+import encodeCode from "../../page/runtime/encode.ts?bundle";
+import { optional, optionsArg, textArg } from "./arguments.ts";
+import type { HelperContext } from "./context.ts";
+import { evaluate } from "./evaluate.ts";
+import { SPECIAL } from "./page-protocol.ts";
+import { sessionOf } from "./tabs.ts";
+
+function isExpression(source: string): boolean {
+  try {
+    // oxlint-disable-next-line no-implied-eval -- Only compiled, to learn how to wrap it; it runs in the page.
+    new Function(`return(${source}\n)`);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A value as source text, which unlike JSON keeps `undefined`, `NaN`, `-0` and bigints. */
+function literal(value: unknown, ancestors: unknown[]): string {
+  if (typeof value === "function" || typeof value === "symbol")
+    throw new TypeError(`arg cannot hold a ${typeof value}.`);
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "bigint") return `${value}n`;
+  if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0" : String(value);
+  if (ancestors.includes(value)) throw new TypeError("arg cannot refer to itself.");
+  const inner = (each: unknown) => literal(each, [...ancestors, value]);
+  if (Array.isArray(value)) return `[${Array.from(value, inner).join()}]`;
+  if ("toJSON" in value && typeof value.toJSON === "function") return inner(value.toJSON());
+  const properties = Object.entries(value).map(([key, each]) => `[${JSON.stringify(key)}]:${inner(each)}`);
+  return `{${properties.join()}}`;
+}
+
+function callSource(code: object, arg: unknown): string {
+  const text = Function.prototype.toString.call(code);
+  if (/\{\s*\[native code\]\s*\}$/.test(text))
+    throw new TypeError("A built-in or bound function has no source to send.");
+  const callee = isExpression(text) ? `(${text})` : `Object.values({${text}})[0]`;
+  return `${callee}(${literal(arg, [])})`;
+}
+
+function scriptSource(script: string): string {
+  const expression = script.trimEnd().replace(/;$/, "");
+  if (isExpression(expression) && !/^\s*(async\s+)?(function|class)\b/.test(expression)) return `(${expression}\n)`;
+  // Statements give their last value. The debugger lifts the page's ban on `eval` while it evaluates.
+  return `(0,eval)(${JSON.stringify(script)})`;
+}
+
+function decode(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(decode);
+  if (!isRecord(value)) return value;
+  const special = value[SPECIAL];
+  if (typeof special !== "string") {
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, decode(each)]));
+  }
+  if (special === "undefined") return undefined;
+  return special.endsWith("n") ? BigInt(special.slice(0, -1)) : Number(special);
+}
+
+export async function js(context: HelperContext, code: unknown, options?: unknown): Promise<unknown> {
+  const { arg, targetId } = optionsArg(options, ["arg", "targetId"]);
+  if (typeof code !== "string" && typeof code !== "function") throw new TypeError("js takes a string or a function.");
+  if (typeof code === "string" && arg !== undefined) throw new TypeError("arg needs a function: js(arg => …, {arg}).");
+  const source = typeof code === "string" ? scriptSource(code) : callSource(code, arg);
+  const target = optional(targetId, textArg, "targetId");
+  // No `await` unless it is needed: commands that are not awaited must keep their order.
+  const sessionId = target === undefined ? undefined : await sessionOf(context, target);
+  // The code comes first, so that the lines of its errors are its own.
+  const expression = `(async(value,encode)=>encode(await value))(${source},${encodeCode}.encode)`;
+  return decode((await evaluate(context, expression, { sessionId, untimed: true })).value);
+}

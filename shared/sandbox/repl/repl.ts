@@ -1,0 +1,116 @@
+import { CodedError } from "../../base/errors.ts";
+import { REPL_CALL } from "../../protocol/repl-call.ts";
+import type { ParamsOf, Peer } from "../../protocol/rpc.ts";
+import type { PortApi, RunnerApi, RunOutcome } from "../../protocol/runner.ts";
+import { helpers } from "../helpers/helpers.ts";
+import { loadParser } from "../runner/lazy-bundles.ts";
+import { unavailable } from "../runner/no-node.ts";
+import { CELL_OUTPUT, createPrinter, type Printer } from "../runner/output.ts";
+import { bindHelpers, Scope } from "../runner/scope.ts";
+import type { Scripts } from "../runner/scripts.ts";
+import { letQueuedTasksRun, sleep, Timers } from "../runner/timers.ts";
+import { outcomeOf } from "../runner/tool-call.ts";
+import { Bindings, type CellHooks } from "./bindings.ts";
+import { helpText } from "./help.ts";
+import { emitImage, memory } from "./repl-api.ts";
+import { type CellTools, webmcpApi } from "./webmcp-api.ts";
+
+type CellFactory = (scope: object) => (hooks: CellHooks) => Promise<void>;
+
+const refuse = (name: "fetch" | "process" | "require") => () => {
+  throw unavailable(name);
+};
+
+const overlapped = () =>
+  new Error(
+    "This was started while one of the REPL's own cdp tools ran, so it ended with that tool. Await webmcp.invokeTool before using other helpers.",
+  );
+
+/** One worker's cells, their lasting state, and the tools that they added. */
+export class Repl {
+  readonly cellScope: Scope;
+  /** They outlast cells, as in any REPL. */
+  readonly timers: Timers;
+  readonly #scripts: Scripts;
+  readonly #bindings: Bindings;
+  readonly #tools: CellTools = new Map();
+  #toolScope: Scope | undefined;
+  #id = "";
+  #cells = 0;
+
+  constructor(peer: Peer<PortApi>, scripts: Scripts, printer: Printer) {
+    this.#scripts = scripts;
+    this.cellScope = new Scope(peer, scripts, REPL_CALL, CELL_OUTPUT);
+    // Code that an interruption wakes may be the tool's, so it gets no way to wait until the cell's rights are back.
+    const interruption = () => this.#toolScope?.interruption;
+    this.timers = new Timers(printer.reportUncaught, interruption);
+    const inCell = () => (interruption() ? this.currentScope : this.cellScope);
+    const browser = bindHelpers(helpers, () => this.currentScope);
+    const webmcp = bindHelpers(webmcpApi(this.#tools), inCell, "webmcp.");
+    const { write } = createPrinter(this.cellScope.output.print, scripts);
+    const repl = {
+      write,
+      help: (name?: unknown) => write(helpText(name)),
+      ...bindHelpers({ emitImage }, inCell, "repl."),
+      memory: bindHelpers(memory, inCell, "repl.memory."),
+    };
+    Object.defineProperty(repl, "id", { enumerable: true, get: () => this.#id });
+    this.#bindings = new Bindings({
+      ...browser,
+      ...this.timers.globals,
+      browser: { ...browser, webmcp },
+      console: printer.console,
+      repl,
+      webmcp,
+      fetch: refuse("fetch"),
+      require: refuse("require"),
+      process: new Proxy({}, { get: refuse("process") }),
+    });
+  }
+
+  /** A cell's tool closes over the REPL's helpers, so while it runs they act with its rights and its deadline. */
+  get currentScope(): Scope {
+    return this.#toolScope ?? this.cellScope;
+  }
+
+  async runCell({ code, replId, budgetMs }: ParamsOf<RunnerApi, "runCell">, signal: AbortSignal): Promise<RunOutcome> {
+    this.#id = replId;
+    this.cellScope.start(budgetMs);
+    const outcome = await outcomeOf(() => this.#evaluate(code), signal, this.#scripts);
+    this.#bindings.leave();
+    this.cellScope.pause();
+    // Unhandled rejections are reported in a later task, and belong to this cell's output.
+    await letQueuedTasksRun();
+    this.cellScope.output.reset();
+    return outcome;
+  }
+
+  async runTool(request: ParamsOf<RunnerApi, "runCellTool">, scope: Scope, signal: AbortSignal): Promise<RunOutcome> {
+    const { namespace, name, input, matches } = request;
+    const run = () => {
+      const tool = this.#tools.get(`${namespace}/${name}`);
+      if (tool) return tool.execute(input, { signal, matches });
+      throw new CodedError("tool_not_found", "This REPL no longer has that tool. Add it again.");
+    };
+    this.#toolScope = scope;
+    const outcome = await outcomeOf(run, signal, this.#scripts);
+    // Some of its steps may be those of a cell that went on meanwhile, and nothing tells them apart.
+    if (this.cellScope.running) scope.interrupt(overlapped);
+    // The tool's scope stays current for the task in which its leftover code runs.
+    void sleep(0).then(() => {
+      if (this.#toolScope === scope) this.#toolScope = undefined;
+    });
+    return outcome;
+  }
+
+  #evaluate(code: string): Promise<void> {
+    const file = `cell-${++this.#cells}`;
+    const cell = loadParser().compileCell(code);
+    if ("problem" in cell) {
+      this.#scripts.run("", { file, indent: null });
+      throw Object.assign(new SyntaxError(cell.problem), { stack: `    at ${file}:${cell.line}` });
+    }
+    const factory = this.#scripts.run(cell.source, { file, indent: null }) as CellFactory;
+    return factory(this.#bindings.scope)(this.#bindings.enter(cell.declared));
+  }
+}

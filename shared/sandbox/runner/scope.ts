@@ -1,0 +1,138 @@
+import { ignore } from "../../base/errors.ts";
+import { TIMING } from "../../base/limits.ts";
+import type { ParamsOf, Peer } from "../../protocol/rpc.ts";
+import type { PortApi } from "../../protocol/runner.ts";
+import { EventLog } from "../helpers/events.ts";
+import type { Helper, HelperContext } from "../helpers/context.ts";
+import { errorForCaller } from "./failure.ts";
+import { Output, type OutputLimits } from "./output.ts";
+import type { Scripts } from "./scripts.ts";
+
+/** More than this many helpers at once is a loop that forgot `await`, and would flood the engine. */
+const MAX_OPEN_STEPS = 5000;
+
+const never = () => new Promise<never>(() => {});
+
+const betweenCells = () =>
+  new Error("No cell is running, so helpers cannot be used now. Await the work inside the cell that starts it.");
+
+const cellEnded = () =>
+  new Error("The cell that started this helper has ended, so it went no further. Await it inside that cell.");
+
+/** What one tool call, or one REPL, may do and for how long. Everything that its code sends goes through here. */
+export class Scope {
+  readonly events = new EventLog();
+  readonly output: Output;
+  readonly #peer: Peer<PortApi>;
+  readonly #scripts: Scripts;
+  readonly #call: number;
+  #ended = false;
+  /** What the running call's or cell's helpers work with. Each cell has its own, which is no use in the next. */
+  #context: HelperContext | undefined;
+  #lastStep = 0;
+  /** How to fail each step that is under way. */
+  readonly #openSteps = new Set<(error: unknown) => void>();
+  #interruption: (() => Error) | undefined;
+  #interruptedSteps = 0;
+
+  constructor(peer: Peer<PortApi>, scripts: Scripts, call: number, limits: OutputLimits) {
+    this.#peer = peer;
+    this.#scripts = scripts;
+    this.#call = call;
+    this.output = new Output(limits, (level, text) => peer.notify("print", { call, level, text }));
+  }
+
+  get running(): boolean {
+    return !this.#ended && this.#context !== undefined;
+  }
+
+  /** Why it has failed a step since it ended, if it has. */
+  get interruption(): Error | undefined {
+    return this.#interruptedSteps > 0 ? this.#interruption?.() : undefined;
+  }
+
+  start(budgetMs: number): void {
+    const deadline = Date.now() + budgetMs;
+    const context: HelperContext = {
+      events: this.events,
+      waitBudget: (wantedMs) => Math.max(0, Math.min(wantedMs, deadline - TIMING.waitMarginMs - Date.now())),
+      ask: (method, params) => {
+        if (this.#ended) return never();
+        if (this.#context !== context) return Promise.reject(cellEnded());
+        return this.#peer.call(method, { ...params, call: this.#call } as ParamsOf<PortApi, typeof method>);
+      },
+    };
+    this.#context = context;
+  }
+
+  /** Until the next `start`, helpers reject. */
+  pause(): void {
+    this.#context = undefined;
+  }
+
+  /** From now on helpers send nothing and never settle, so code that is left over just stops. */
+  end(): void {
+    this.#ended = true;
+    this.events.close();
+  }
+
+  /** As `end`, but open and later steps reject, for code that must not be left waiting. */
+  interrupt(reason: () => Error): void {
+    this.end();
+    this.#interruption = reason;
+    this.#interruptedSteps = this.#openSteps.size;
+    for (const fail of this.#openSteps) fail(reason());
+  }
+
+  /** Runs a helper that the code itself called. */
+  step(helper: string, run: (context: HelperContext) => unknown): Promise<unknown> {
+    const stack = new Error().stack ?? "";
+    if (this.#ended) {
+      // The limit stops a loop that retries, which would otherwise never yield.
+      if (!this.#interruption || this.#interruptedSteps++ >= MAX_OPEN_STEPS) return never();
+      return Promise.reject(errorForCaller(this.#interruption(), stack));
+    }
+    const context = this.#context;
+    if (!context) return Promise.reject(errorForCaller(betweenCells(), stack));
+    if (this.#openSteps.size >= MAX_OPEN_STEPS) {
+      throw new RangeError(`${MAX_OPEN_STEPS} helpers are running at once. Is an await missing in a loop?`);
+    }
+    const call = this.#call;
+    const step = ++this.#lastStep;
+    this.#peer.notify("stepStarted", { call, step, helper, line: this.#scripts.ownFrames(stack)[0]?.line ?? null });
+    const settled = new Promise((resolve, reject) => {
+      const interrupt = (error: unknown) => {
+        // A tool may well leave a wait behind, which is no error of the cell's.
+        settled.catch(ignore);
+        reject(errorForCaller(error, stack));
+      };
+      this.#openSteps.add(interrupt);
+      const finish = (ok: boolean, settle: () => void) => {
+        this.#openSteps.delete(interrupt);
+        if (this.#ended) return;
+        this.#peer.notify("stepEnded", { call, step, ok });
+        settle();
+      };
+      new Promise((adopt) => adopt(run(context))).then(
+        (value) => finish(true, () => resolve(value)),
+        (error) => finish(false, () => reject(errorForCaller(error, stack))),
+      );
+    });
+    return settled;
+  }
+}
+
+export type BoundHelper = (...args: never[]) => Promise<unknown>;
+
+/** Helpers as code calls them: each one a step of the scope that is current at the time of the call. */
+export function bindHelpers(
+  helpers: Record<string, Helper>,
+  currentScope: () => Scope,
+  prefix = "",
+): Record<string, BoundHelper> {
+  const bound = Object.entries(helpers).map(([name, helper]): [string, BoundHelper] => [
+    name,
+    (...args) => currentScope().step(prefix + name, (context) => helper(context, ...args)),
+  ]);
+  return Object.fromEntries(bound);
+}
