@@ -4,7 +4,9 @@ import { PROMPTS } from "../host/mcp/prompts.ts";
 import type { Effect, ToolRecord } from "../host/mcp/record.ts";
 import { TOOLS } from "../host/mcp/tools.ts";
 import { ERROR_CODES } from "../shared/base/errors.ts";
-import { type HelperEntry, HELPERS, REPL_API } from "../shared/sandbox/helpers/table.ts";
+import { HELPERS } from "../shared/sandbox/helpers/table.ts";
+import { REPL_API } from "../shared/sandbox/repl/help.ts";
+import { type Described, signatureOf } from "../shared/sandbox/step/helper.ts";
 import { ERROR_GUIDE } from "./error-codes.ts";
 import { table } from "./markdown.ts";
 
@@ -50,8 +52,8 @@ function mcpReference(): string {
   ].join("\n\n");
 }
 
-function helperTable(entries: HelperEntry[]): string {
-  const rows = entries.map((entry) => [`\`${entry.signature}\`${entry.oursOnly ? " †" : ""}`, entry.description]);
+function helperTable(entries: Described[]): string {
+  const rows = entries.map((entry) => [`\`${signatureOf(entry)}\`${entry.oursOnly ? " †" : ""}`, entry.description]);
   return table(["call", "what it does"], rows);
 }
 

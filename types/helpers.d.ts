@@ -6,14 +6,14 @@ declare function gotoUrl(url: string): Promise<{ frameId: string; loaderId?: str
 /** Gives `{url, title, viewport, scroll, page, ready_state, dialog}`. While a dialog is open it gives `{dialog, url, title}` at once. On a site that is not permitted, `url` is the origin and `withheld` is true. */
 declare function pageInfo(): Promise<xwebmcp.PageInfo>;
 
+/** Answers the open alert, confirm, prompt or leave-page dialog, and returns its `{type, message, url, defaultPrompt}`. A tool that uses it does not run on Kernel. */
+declare function handleDialog(answer: { accept: boolean; promptText?: string }): Promise<xwebmcp.Dialog>;
+
 /** The text that a reader sees, in the whole page or in the target's first match. It covers open shadow roots and permitted frames; frames of another origin come last. A tool that uses it does not run on Kernel. */
 declare function pageText(target?: xwebmcp.Target): Promise<string>;
 
 /** Gives `{url, title, nodes}`: a flat list of the page's nodes, then its permitted frames'. Each has `backendNodeId`, `role` and `name`, may have `value`, `checked`, `pressed`, `selected`, `expanded` and `disabled`, and is a target. Passwords are masked. */
 declare function accessibilitySnapshot(): Promise<{ url: string; title: string; nodes: xwebmcp.AccessibilityNode[] }>;
-
-/** Runs code once in the page, awaits it and returns its value. A function is sent as text, so pass it values in `arg`. `NaN`, `-0` and bigints survive; a DOM node becomes `undefined`. */
-declare function js(expressionOrFunction: string | ((arg: xwebmcp.Data) => unknown), options?: { arg?: unknown; targetId?: string }): Promise<xwebmcp.Data>;
 
 /** Saves a PNG, in the scratch folder by default, and returns its path. It is scaled down to fit `maxDim`, and always to fit 16,384 px. */
 declare function captureScreenshot(path?: string | null, fullPage?: boolean, maxDim?: number): Promise<string>;
@@ -21,41 +21,32 @@ declare function captureScreenshot(path?: string | null, fullPage?: boolean, max
 /** Waits until one match is visible, enabled, still and uncovered, scrolls to it and clicks with trusted events. Hidden matches do not count; two visible ones are an error. A point `{x, y}` is clicked at once. */
 declare function click(targetOrPoint: xwebmcp.Target | { x: number; y: number }, options?: { button?: "left" | "right" | "middle" | "back" | "forward"; clickCount?: number; timeoutSec?: number }): Promise<void>;
 
+/** Turns the mouse wheel once over a point. A positive `dy` scrolls down. */
+declare function scroll(x: number, y: number, dy?: number, dx?: number): Promise<void>;
+
 /** Waits for an input, a textarea or an editor, focuses it once, clears it, types, then fires `input` and `change`. A line break presses Enter. `keys: false`, which only xwebmcp has, inserts the text in one step. Date, time, colour and range inputs take their standard format, such as `2030-01-31`. */
 declare function fillInput(target: xwebmcp.Target, text: string, options?: { clearFirst?: boolean; timeoutSec?: number; keys?: boolean }): Promise<void>;
 
 /** Waits for a `<select>` to have the option, chooses it and returns the chosen values. Pass an array to choose several. A tool that uses it does not run on Kernel. */
 declare function selectOption(target: xwebmcp.Target, valueOrLabel: string | string[], options?: { timeoutSec?: number }): Promise<string[]>;
 
-/** Inserts text where the focus is, with no key events. */
-declare function typeText(text: string): Promise<void>;
+/** Gives files to the first matching file input, visible or not, without waiting. They must be in the scratch folder or an allowed one. */
+declare function uploadFile(target: xwebmcp.Target, pathOrPaths: string | string[]): Promise<void>;
 
 /** Presses one character, or a named key of the US layout such as `Enter`, `Esc` or `ArrowDown`. Modifiers are `["Control"]`, `{ctrl: true}` or bits (Alt 1, Control 2, Meta 4, Shift 8). With Shift, `2` types `@`. With Control or Meta, a capital letter does not imply Shift. */
 declare function pressKey(key: string, modifiers?: xwebmcp.Modifiers): Promise<void>;
 
-/** Turns the mouse wheel once over a point. A positive `dy` scrolls down. */
-declare function scroll(x: number, y: number, dy?: number, dx?: number): Promise<void>;
-
-/** Gives files to the first matching file input, visible or not, without waiting. They must be in the scratch folder or an allowed one. */
-declare function uploadFile(target: xwebmcp.Target, pathOrPaths: string | string[]): Promise<void>;
-
-/** Answers the open alert, confirm, prompt or leave-page dialog, and returns its `{type, message, url, defaultPrompt}`. A tool that uses it does not run on Kernel. */
-declare function handleDialog(answer: { accept: boolean; promptText?: string }): Promise<xwebmcp.Dialog>;
-
-/** True once the document has loaded, false if time runs out. */
-declare function waitForLoad(timeoutSec?: number): Promise<boolean>;
+/** Inserts text where the focus is, with no key events. */
+declare function typeText(text: string): Promise<void>;
 
 /** True once some match is `attached` or `visible`, or every match is `detached` or `hidden`; false if time runs out. It goes on across navigations. */
 declare function waitForElement(target: xwebmcp.Target, options?: { state?: "attached" | "detached" | "visible" | "hidden"; timeoutSec?: number }): Promise<boolean>;
 
+/** True once the document has loaded, false if time runs out. */
+declare function waitForLoad(timeoutSec?: number): Promise<boolean>;
+
 /** True once no request has been open for `idleSec`, false if time runs out. */
 declare function waitForNetworkIdle(idleSec?: number, timeoutSec?: number): Promise<boolean>;
-
-/** The next debugger event of that name for which `predicate(event)` holds, or `null`. It listens from the moment of the call, so call it before the action and await it after. */
-declare function waitForEvent(method: string, options?: { sessionId?: string; timeoutSec?: number; predicate?: (event: xwebmcp.DebuggerEvent) => unknown }): Promise<xwebmcp.DebuggerEvent | null>;
-
-/** Gives `{path, url, bytes}` of the next finished download, copied to the scratch folder. Call it before or after the click. It throws if time runs out. A tool that uses it does not run on Kernel. */
-declare function waitForDownload(options?: { timeoutSec?: number }): Promise<{ path: string; url: string; bytes: number }>;
 
 /** Sleeps. Prefer a wait that names its condition. */
 declare function waitMs(ms?: number): Promise<void>;
@@ -84,8 +75,17 @@ declare function iframeTarget(urlPart: string): Promise<{ targetId: string; url:
 /** Fetches an address from outside the page, without cookies, and returns the body as text. A status outside 200–299 throws. */
 declare function httpGet(url: string, headers?: Record<string, string> | null, timeoutSec?: number): Promise<string>;
 
+/** Gives `{path, url, bytes}` of the next finished download, copied to the scratch folder. Call it before or after the click. It throws if time runs out. A tool that uses it does not run on Kernel. */
+declare function waitForDownload(options?: { timeoutSec?: number }): Promise<{ path: string; url: string; bytes: number }>;
+
+/** Runs code once in the page, awaits it and returns its value. A function is sent as text, so pass it values in `arg`. `NaN`, `-0` and bigints survive; a DOM node becomes `undefined`. */
+declare function js(expressionOrFunction: string | ((arg: xwebmcp.Data) => unknown), options?: { arg?: unknown; targetId?: string }): Promise<xwebmcp.Data>;
+
 /** Sends one allowed DevTools Protocol command to the attached tab, to a session, or with `null` to the browser. It has 30 s. */
 declare function cdp(method: string, params?: object, sessionId?: string | null): Promise<xwebmcp.Data>;
+
+/** The next debugger event of that name for which `predicate(event)` holds, or `null`. It listens from the moment of the call, so call it before the action and await it after. */
+declare function waitForEvent(method: string, options?: { sessionId?: string; timeoutSec?: number; predicate?: (event: xwebmcp.DebuggerEvent) => unknown }): Promise<xwebmcp.DebuggerEvent | null>;
 
 /** Returns and forgets the last 500 debugger events, each `{method, params, sessionId, time}`. Page, DOM, Runtime and Network events come without being enabled. An action's events can arrive just after it returns: use `waitForEvent` for those. */
 declare function drainEvents(): Promise<xwebmcp.DebuggerEvent[]>;
@@ -93,23 +93,20 @@ declare function drainEvents(): Promise<xwebmcp.DebuggerEvent[]>;
 declare const browser: {
   gotoUrl: typeof gotoUrl;
   pageInfo: typeof pageInfo;
+  handleDialog: typeof handleDialog;
   pageText: typeof pageText;
   accessibilitySnapshot: typeof accessibilitySnapshot;
-  js: typeof js;
   captureScreenshot: typeof captureScreenshot;
   click: typeof click;
+  scroll: typeof scroll;
   fillInput: typeof fillInput;
   selectOption: typeof selectOption;
-  typeText: typeof typeText;
-  pressKey: typeof pressKey;
-  scroll: typeof scroll;
   uploadFile: typeof uploadFile;
-  handleDialog: typeof handleDialog;
-  waitForLoad: typeof waitForLoad;
+  pressKey: typeof pressKey;
+  typeText: typeof typeText;
   waitForElement: typeof waitForElement;
+  waitForLoad: typeof waitForLoad;
   waitForNetworkIdle: typeof waitForNetworkIdle;
-  waitForEvent: typeof waitForEvent;
-  waitForDownload: typeof waitForDownload;
   waitMs: typeof waitMs;
   listTabs: typeof listTabs;
   currentTab: typeof currentTab;
@@ -119,6 +116,9 @@ declare const browser: {
   ensureRealTab: typeof ensureRealTab;
   iframeTarget: typeof iframeTarget;
   httpGet: typeof httpGet;
+  waitForDownload: typeof waitForDownload;
+  js: typeof js;
   cdp: typeof cdp;
+  waitForEvent: typeof waitForEvent;
   drainEvents: typeof drainEvents;
 };

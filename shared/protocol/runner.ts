@@ -60,6 +60,10 @@ const text = z.string();
 /** A target id, or a tab's number. */
 const target = z.union([z.string(), z.int()]);
 
+/** What a step does to the page. One that `runs` the caller's own code or command may do anything. */
+const stepEffect = z.enum(["acts", "navigates", "reads", "waits", "runs", "none"]);
+export type StepEffect = z.infer<typeof stepEffect>;
+
 /** What a worker may ask of the engine. All of it passes the checkpoint, with the rights of `call`. */
 export const portRequests = {
   /**
@@ -96,8 +100,9 @@ export const portRequests = {
   writeFile: scoped({ path: text.optional(), extension: text, base64: text }),
 
   // Notifications. A step's number is unique within its call or cell.
-  stepStarted: scoped({ step: z.int(), helper: text.max(64), line: z.int().nullable() }),
-  stepEnded: scoped({ step: z.int(), ok: z.boolean() }),
+  stepStarted: scoped({ step: z.int(), helper: text.max(64), effect: stepEffect, line: z.int().nullable() }),
+  /** `ranOut`: it is a wait, and gave `false` or `null`. */
+  stepEnded: scoped({ step: z.int(), ok: z.boolean(), ranOut: z.boolean() }),
   /** `level` is a console method's name, or `write` for `repl.write`. Between cells it is kept for the next one. */
   print: scoped({ level: text.max(16), text }),
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "../../shared/base/limits.ts";
-import { inspect } from "../../shared/sandbox/runner/inspect.ts";
+import { inspect } from "../../shared/sandbox/code/inspect.ts";
 import { runnerHere } from "../support/runner.ts";
 
 test("a cell's stack has its own lines and those of older cells, and none of ours", async () => {

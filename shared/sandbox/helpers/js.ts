@@ -1,8 +1,7 @@
+import type { Helper } from "../step/helper.ts";
 import { isRecord } from "../../base/text.ts";
-import encodeCode from "../../page/runtime/encode.ts?bundle";
-import { optional, optionsArg, textArg } from "./arguments.ts";
-import type { HelperContext } from "./context.ts";
-import { evaluate } from "./evaluate.ts";
+import { optional, optionsArg, textArg } from "../step/arguments.ts";
+import { evaluate } from "../step/evaluate.ts";
 import { SPECIAL } from "./page-protocol.ts";
 import { sessionOf } from "./tabs.ts";
 
@@ -57,15 +56,30 @@ function decode(value: unknown): unknown {
   return special.endsWith("n") ? BigInt(special.slice(0, -1)) : Number(special);
 }
 
-export async function js(context: HelperContext, code: unknown, options?: unknown): Promise<unknown> {
-  const { arg, targetId } = optionsArg(options, ["arg", "targetId"]);
-  if (typeof code !== "string" && typeof code !== "function") throw new TypeError("js takes a string or a function.");
-  if (typeof code === "string" && arg !== undefined) throw new TypeError("arg needs a function: js(arg => …, {arg}).");
-  const source = typeof code === "string" ? scriptSource(code) : callSource(code, arg);
-  const target = optional(targetId, textArg, "targetId");
-  // No `await` unless it is needed: commands that are not awaited must keep their order.
-  const sessionId = target === undefined ? undefined : await sessionOf(context, target);
-  // The code comes first, so that the lines of its errors are its own.
-  const expression = `(async(value,encode)=>encode(await value))(${source},${encodeCode}.encode)`;
-  return decode((await evaluate(context, expression, { sessionId, untimed: true })).value);
-}
+export const scriptHelpers: Helper[] = [
+  {
+    name: "js",
+    parameters: "expressionOrFunction, {arg?, targetId?}",
+    types: [
+      "expressionOrFunction: string | ((arg: $Data) => unknown), options?: { arg?: unknown; targetId?: string }",
+      "$Data",
+    ],
+    description:
+      "Runs code once in the page, awaits it and returns its value. A function is sent as text, so pass it values in `arg`. `NaN`, `-0` and bigints survive; a DOM node becomes `undefined`.",
+    effect: "runs",
+    async run(context, code: unknown, options?: unknown): Promise<unknown> {
+      const { arg, targetId } = optionsArg(options, ["arg", "targetId"]);
+      if (typeof code !== "string" && typeof code !== "function")
+        throw new TypeError("js takes a string or a function.");
+      if (typeof code === "string" && arg !== undefined)
+        throw new TypeError("arg needs a function: js(arg => …, {arg}).");
+      const source = typeof code === "string" ? scriptSource(code) : callSource(code, arg);
+      const target = optional(targetId, textArg, "targetId");
+      // No `await` unless it is needed: commands that are not awaited must keep their order.
+      const sessionId = target === undefined ? undefined : await sessionOf(context, target);
+      // The code comes first, so that the lines of its errors are its own.
+      const expression = `(async(value,encode)=>encode(await value))(${source},${context.pageCode.encode}.encode)`;
+      return decode((await evaluate(context, expression, { sessionId, untimed: true })).value);
+    },
+  },
+];

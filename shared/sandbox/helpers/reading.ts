@@ -1,12 +1,12 @@
+import type { Helper } from "../step/helper.ts";
 import type { Protocol } from "devtools-protocol";
 import { CodedError } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import type { PageState } from "../../protocol/runner.ts";
-import textCode from "../../page/runtime/text.ts?bundle";
-import { type HelperContext, send } from "./context.ts";
-import { evaluate } from "./evaluate.ts";
+import { type HelperContext, send } from "../step/context.ts";
+import { evaluate } from "../step/evaluate.ts";
 import { Target } from "./target.ts";
-import { Deadline, isSiteRefusal } from "./waiting.ts";
+import { Deadline, isSiteRefusal } from "../step/deadline.ts";
 
 type Frame = PageState["frames"][number];
 type AxNode = Protocol.Accessibility.AXNode;
@@ -78,33 +78,51 @@ async function frameNodes(context: HelperContext, frame?: Frame): Promise<Record
     .map(describeNode);
 }
 
-export function accessibilitySnapshot(context: HelperContext) {
-  return readPage(context, async (state) => {
-    const inner = innerFrames(state).map(async (frame) => {
-      const nodes = (await frameNodes(context, frame).catch(unlessFrameLeft)) ?? [];
-      if (frame.sessionId === state.sessionId) return nodes;
-      // Node ids are unique only within a process, so a node of another one says whose it is.
-      const targetId = state.frames.find(({ sessionId }) => sessionId === frame.sessionId)?.frameId;
-      return nodes.map((node) => ({ ...node, targetId }));
-    });
-    const [{ value: page }, ...nodes] = await Promise.all([
-      evaluate(context, "({url:location.href,title:document.title})"),
-      frameNodes(context),
-      ...inner,
-    ]);
-    return { url: page.url, title: page.title, nodes: nodes.flat() };
-  });
-}
-
-export async function pageText(context: HelperContext, what?: unknown): Promise<string> {
-  if (what !== undefined && what !== null)
-    return (await new Target(context, what).call([textCode, "targetText"])).value;
-  return readPage(context, async (state) => {
-    const inner = innerFrames(state).map(({ sessionId, contextId }) => {
-      const options = { sessionId, contextId: contextId ?? undefined };
-      return evaluate(context, `${textCode}.crossOriginFrameText()`, options).catch(unlessFrameLeft);
-    });
-    const texts = await Promise.all([evaluate(context, `${textCode}.documentText()`), ...inner]);
-    return texts.flatMap((text) => text?.value || []).join("\n\n");
-  });
-}
+export const readingHelpers: Helper[] = [
+  {
+    name: "pageText",
+    parameters: "target?",
+    types: ["target?: $Target", "string"],
+    description:
+      "The text that a reader sees, in the whole page or in the target's first match. It covers open shadow roots and permitted frames; frames of another origin come last.",
+    effect: "reads",
+    oursOnly: true,
+    async run(context, what?: unknown): Promise<string> {
+      if (what !== undefined && what !== null)
+        return (await new Target(context, what).call([context.pageCode.text, "targetText"])).value;
+      return readPage(context, async (state) => {
+        const inner = innerFrames(state).map(({ sessionId, contextId }) => {
+          const options = { sessionId, contextId: contextId ?? undefined };
+          return evaluate(context, `${context.pageCode.text}.crossOriginFrameText()`, options).catch(unlessFrameLeft);
+        });
+        const texts = await Promise.all([evaluate(context, `${context.pageCode.text}.documentText()`), ...inner]);
+        return texts.flatMap((text) => text?.value || []).join("\n\n");
+      });
+    },
+  },
+  {
+    name: "accessibilitySnapshot",
+    parameters: "",
+    types: ["", "{ url: string; title: string; nodes: $AccessibilityNode[] }"],
+    description:
+      "Gives `{url, title, nodes}`: a flat list of the page's nodes, then its permitted frames'. Each has `backendNodeId`, `role` and `name`, may have `value`, `checked`, `pressed`, `selected`, `expanded` and `disabled`, and is a target. Passwords are masked.",
+    effect: "reads",
+    run(context) {
+      return readPage(context, async (state) => {
+        const inner = innerFrames(state).map(async (frame) => {
+          const nodes = (await frameNodes(context, frame).catch(unlessFrameLeft)) ?? [];
+          if (frame.sessionId === state.sessionId) return nodes;
+          // Node ids are unique only within a process, so a node of another one says whose it is.
+          const targetId = state.frames.find(({ sessionId }) => sessionId === frame.sessionId)?.frameId;
+          return nodes.map((node) => ({ ...node, targetId }));
+        });
+        const [{ value: page }, ...nodes] = await Promise.all([
+          evaluate(context, "({url:location.href,title:document.title})"),
+          frameNodes(context),
+          ...inner,
+        ]);
+        return { url: page.url, title: page.title, nodes: nodes.flat() };
+      });
+    },
+  },
+];

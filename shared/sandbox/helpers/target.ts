@@ -1,11 +1,11 @@
 import type { Protocol } from "devtools-protocol";
 import { CodedError, ignore } from "../../base/errors.ts";
 import { isRecord } from "../../base/text.ts";
-import { optional, textArg } from "./arguments.ts";
-import { type HelperContext, send } from "./context.ts";
-import { callOn, type EvaluateOptions, evaluate, PageError, type RemoteObject } from "./evaluate.ts";
+import { optional, textArg } from "../step/arguments.ts";
+import { type HelperContext, send } from "../step/context.ts";
+import { callOn, type EvaluateOptions, evaluate, PageError, type RemoteObject } from "../step/evaluate.ts";
 import { sessionOf } from "./tabs.ts";
-import { type Deadline, NoAnswer } from "./waiting.ts";
+import { type Deadline, NoAnswer } from "../step/deadline.ts";
 
 /** An exported function of a bundled module in shared/page/runtime, and its arguments after the target. */
 export type PageCall = [bundle: string, name: string, ...args: unknown[]];

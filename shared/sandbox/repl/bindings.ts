@@ -1,5 +1,5 @@
-import { unavailable } from "../runner/no-node.ts";
-import type { DeclarationKind } from "./compile-cell.ts";
+import { unavailable } from "../code/no-node.ts";
+import type { DeclarationKind } from "../code/compile-cell.ts";
 
 /** What a compiled cell calls in place of its declarations. */
 export interface CellHooks {

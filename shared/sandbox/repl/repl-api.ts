@@ -2,8 +2,9 @@ import { toBase64 } from "../../base/base64.ts";
 import { CodedError } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { isRecord } from "../../base/text.ts";
-import { textArg } from "../helpers/arguments.ts";
-import type { HelperContext } from "../helpers/context.ts";
+import { textArg } from "../step/arguments.ts";
+import type { HelperContext } from "../step/context.ts";
+import type { StepFunction } from "../step/helper.ts";
 
 function bytesOf(value: unknown): Uint8Array | null {
   if (value instanceof ArrayBuffer) return new Uint8Array(value);
@@ -33,20 +34,57 @@ function imageSource(image: unknown): { path: string } | { base64: string } {
   return { base64 };
 }
 
-export async function emitImage(context: HelperContext, image: unknown): Promise<void> {
-  await context.ask("emitImage", { image: imageSource(image) });
-}
-
 async function askMemory(context: HelperContext, op: "get" | "set" | "delete", key: unknown, value?: unknown) {
   return (await context.ask("memory", { op, key: textArg(key, "key"), value })).value;
 }
 
-export const memory = {
-  get: (context: HelperContext, key: unknown) => askMemory(context, "get", key),
-  async set(context: HelperContext, key: unknown, value: unknown): Promise<void> {
-    if (JSON.stringify(value) === undefined) throw new TypeError("The value must be JSON. To unset a key, delete it.");
-    await askMemory(context, "set", key, value);
+export const REPL_STEPS: StepFunction[] = [
+  {
+    name: "repl.emitImage",
+    parameters: "dataUrlOrBytes | {bytes, mimeType?} | {path}",
+    description: "Adds an image to the cell's output.",
+    effect: "none",
+    async run(context, image: unknown): Promise<void> {
+      await context.ask("emitImage", { image: imageSource(image) });
+    },
   },
-  delete: (context: HelperContext, key: unknown) => askMemory(context, "delete", key),
-  keys: async (context: HelperContext) => (await context.ask("memory", { op: "keys" })).value,
-};
+];
+
+export const MEMORY_STEPS: StepFunction[] = [
+  {
+    name: "repl.memory.get",
+    parameters: "key",
+    description: "A value kept on disk, which outlasts the REPL and the server, or `undefined`.",
+    effect: "none",
+    oursOnly: true,
+    run: (context, key) => askMemory(context, "get", key),
+  },
+  {
+    name: "repl.memory.set",
+    parameters: "key, value",
+    description: "Keeps a JSON value.",
+    effect: "none",
+    oursOnly: true,
+    async run(context, key, value) {
+      if (JSON.stringify(value) === undefined)
+        throw new TypeError("The value must be JSON. To unset a key, delete it.");
+      await askMemory(context, "set", key, value);
+    },
+  },
+  {
+    name: "repl.memory.delete",
+    parameters: "key",
+    description: "Forgets a value, and tells whether there was one.",
+    effect: "none",
+    oursOnly: true,
+    run: (context, key) => askMemory(context, "delete", key),
+  },
+  {
+    name: "repl.memory.keys",
+    parameters: "",
+    description: "The keys that have a value.",
+    effect: "none",
+    oursOnly: true,
+    run: async (context) => (await context.ask("memory", { op: "keys" })).value,
+  },
+];

@@ -2,18 +2,19 @@ import { CodedError } from "../../base/errors.ts";
 import { REPL_CALL } from "../../protocol/repl-call.ts";
 import type { ParamsOf, Peer } from "../../protocol/rpc.ts";
 import type { PortApi, RunnerApi, RunOutcome } from "../../protocol/runner.ts";
-import { helpers } from "../helpers/helpers.ts";
-import { loadParser } from "../runner/lazy-bundles.ts";
-import { unavailable } from "../runner/no-node.ts";
-import { CELL_OUTPUT, createPrinter, type Printer } from "../runner/output.ts";
-import { bindHelpers, Scope } from "../runner/scope.ts";
-import type { Scripts } from "../runner/scripts.ts";
-import { letQueuedTasksRun, sleep, Timers } from "../runner/timers.ts";
-import { outcomeOf } from "../runner/tool-call.ts";
+import { HELPERS } from "../helpers/table.ts";
+import { loadParser } from "../code/lazy-bundles.ts";
+import { unavailable } from "../code/no-node.ts";
+import { CELL_OUTPUT, createPrinter, type Printer } from "../call/output.ts";
+import { bindSteps, Scope } from "../call/scope.ts";
+import type { Scripts } from "../code/scripts.ts";
+import { letQueuedTasksRun, sleep } from "../step/clock.ts";
+import { Timers } from "../call/timers.ts";
+import { outcomeOf } from "../call/outcome.ts";
 import { Bindings, type CellHooks } from "./bindings.ts";
 import { helpText } from "./help.ts";
-import { emitImage, memory } from "./repl-api.ts";
-import { type CellTools, webmcpApi } from "./webmcp-api.ts";
+import { MEMORY_STEPS, REPL_STEPS } from "./repl-api.ts";
+import { type CellTools, webmcpSteps } from "./webmcp-api.ts";
 
 type CellFactory = (scope: object) => (hooks: CellHooks) => Promise<void>;
 
@@ -45,14 +46,14 @@ export class Repl {
     const interruption = () => this.#toolScope?.interruption;
     this.timers = new Timers(printer.reportUncaught, interruption);
     const inCell = () => (interruption() ? this.currentScope : this.cellScope);
-    const browser = bindHelpers(helpers, () => this.currentScope);
-    const webmcp = bindHelpers(webmcpApi(this.#tools), inCell, "webmcp.");
+    const browser = bindSteps(HELPERS, () => this.currentScope);
+    const webmcp = bindSteps(webmcpSteps(this.#tools), inCell);
     const { write } = createPrinter(this.cellScope.output.print, scripts);
     const repl = {
       write,
       help: (name?: unknown) => write(helpText(name)),
-      ...bindHelpers({ emitImage }, inCell, "repl."),
-      memory: bindHelpers(memory, inCell, "repl.memory."),
+      ...bindSteps(REPL_STEPS, inCell),
+      memory: bindSteps(MEMORY_STEPS, inCell),
     };
     Object.defineProperty(repl, "id", { enumerable: true, get: () => this.#id });
     this.#bindings = new Bindings({

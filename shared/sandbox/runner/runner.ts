@@ -1,14 +1,15 @@
 import { REPL_CALL } from "../../protocol/repl-call.ts";
 import { type Channel, Peer, trusting } from "../../protocol/rpc.ts";
 import type { PortApi, RunnerApi, RunOutcome } from "../../protocol/runner.ts";
-import { helpers } from "../helpers/helpers.ts";
-import { loadValidator } from "./lazy-bundles.ts";
-import { createPrinter, TOOL_OUTPUT } from "./output.ts";
-import { bindHelpers, Scope } from "./scope.ts";
-import { type Evaluate, evaluateWithSourceUrl, Scripts } from "./scripts.ts";
-import { letQueuedTasksRun, type TimerGlobals, Timers } from "./timers.ts";
-import { outcomeOf } from "./tool-call.ts";
-import { ToolFiles } from "./tool-files.ts";
+import { HELPERS } from "../helpers/table.ts";
+import { loadValidator } from "../code/lazy-bundles.ts";
+import { createPrinter, TOOL_OUTPUT } from "../call/output.ts";
+import { bindSteps, Scope } from "../call/scope.ts";
+import { type Evaluate, evaluateWithSourceUrl, Scripts } from "../code/scripts.ts";
+import { letQueuedTasksRun } from "../step/clock.ts";
+import { type TimerGlobals, Timers } from "../call/timers.ts";
+import { outcomeOf } from "../call/outcome.ts";
+import { ToolFiles } from "../code/tool-files.ts";
 import { Repl } from "../repl/repl.ts";
 
 /** What the realm around a runner should wire up. */
@@ -63,7 +64,7 @@ export function startRunner(channel: Channel, evaluate: Evaluate = evaluateWithS
           listenIfAwaited(request.source);
           const { console, reportUncaught } = createPrinter(scope.output.print, scripts);
           const timers = new Timers(reportUncaught);
-          const browser = bindHelpers(helpers, () => scope);
+          const browser = bindSteps(HELPERS, () => scope);
           current = { scope: () => scope, timers };
           const run = async () => {
             const execute = await files.load(request, { ...browser, browser, ...timers.globals, console });

@@ -1,17 +1,9 @@
 import { CodedError } from "../../base/errors.ts";
-import { isRecord } from "../../base/text.ts";
+import { type Execute, executeOf } from "./execute.ts";
 import { loadParser } from "./lazy-bundles.ts";
 import type { Scripts } from "./scripts.ts";
 
-export type Execute = (input: unknown, context: object) => unknown;
 type FileFunction = (...globals: unknown[]) => unknown;
-
-/** The `execute` of the definition called `name`, bound to it. */
-export function executeOf(definitions: unknown, name: string): Execute | undefined {
-  const all: unknown[] = Array.isArray(definitions) ? definitions : [];
-  const found = all.filter(isRecord).find(({ tool }) => isRecord(tool) && tool.name === name);
-  return typeof found?.execute === "function" ? found.execute.bind(found) : undefined;
-}
 
 /** Compiles each file once, as a function of a call's globals. */
 export class ToolFiles {

@@ -1,6 +1,6 @@
 import { type AnyNode, type Pattern, type Program, parse, type VariableDeclaration } from "acorn";
 import { ancestor } from "acorn-walk";
-import { ADVICE } from "../runner/no-node.ts";
+import { ADVICE } from "./no-node.ts";
 
 /** The parameter through which a compiled cell reaches its REPL: see `CellHooks`. */
 const HOOKS = "__xwebmcp";

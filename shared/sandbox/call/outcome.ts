@@ -2,8 +2,8 @@ import { CodedError } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { RunOutcome } from "../../protocol/runner.ts";
 import { fitsBytes } from "../../base/text.ts";
-import { describeFailure } from "./failure.ts";
-import type { Scripts } from "./scripts.ts";
+import { describeFailure } from "../code/failure.ts";
+import type { Scripts } from "../code/scripts.ts";
 
 function outputJson(output: unknown): string {
   let json: string;

@@ -1,9 +1,9 @@
 import { LIMITS } from "../../base/limits.ts";
 import { byteLength } from "../../base/text.ts";
 import { type Console, createConsole, type Print } from "./console.ts";
-import { describeFailure } from "./failure.ts";
-import { inspect } from "./inspect.ts";
-import type { Scripts } from "./scripts.ts";
+import { describeFailure } from "../code/failure.ts";
+import { inspect } from "../code/inspect.ts";
+import type { Scripts } from "../code/scripts.ts";
 
 export interface OutputLimits {
   entries: number;
@@ -57,7 +57,7 @@ export class Output {
 
 export interface Printer {
   console: Console;
-  write: (value: unknown) => void;
+  write: (...values: unknown[]) => void;
   reportUncaught: (thrown: unknown) => void;
 }
 
@@ -69,7 +69,7 @@ export function createPrinter(print: Print, scripts: Scripts): Printer {
   };
   return {
     console: createConsole(print, show),
-    write: (value) => print("write", () => show(value)),
+    write: (...values) => print("write", () => values.map(show).join(" ")),
     reportUncaught: (thrown) => print("error", () => `Uncaught ${stackOf(thrown)}`),
   };
 }

@@ -6,11 +6,11 @@ import type { EventLog } from "./events.ts";
 export interface HelperContext {
   ask<M extends keyof PortApi>(method: M, params: Omit<ParamsOf<PortApi, M>, "call">): Promise<ResultOf<PortApi, M>>;
   readonly events: EventLog;
+  /** Modules of shared/page that run in the page's own world, each as one expression. */
+  readonly pageCode: Record<"encode" | "measure" | "text" | "state" | "field" | "ready" | "click", string>;
   /** `wantedMs`, or less if the call's deadline is nearer. */
   waitBudget(wantedMs: number): number;
 }
-
-export type Helper = (context: HelperContext, ...args: never[]) => unknown;
 
 export type Route = Pick<ParamsOf<PortApi, "cdp">, "sessionId" | "patienceMs" | "untimed">;
 

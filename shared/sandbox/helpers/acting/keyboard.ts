@@ -1,6 +1,7 @@
-import { isRecord } from "../../base/text.ts";
-import { textArg } from "./arguments.ts";
-import { type HelperContext, send } from "./context.ts";
+import type { Helper } from "../../step/helper.ts";
+import { isRecord } from "../../../base/text.ts";
+import { textArg } from "../../step/arguments.ts";
+import { type HelperContext, send } from "../../step/context.ts";
 import { characterKey, findKey, type Key } from "./us-layout.ts";
 
 const ALT = 1;
@@ -74,17 +75,33 @@ export async function sendInput(context: HelperContext, commands: InputCommand[]
   }
 }
 
-export function pressKey(context: HelperContext, name: unknown, modifiers?: unknown): Promise<void> {
-  const given = textArg(name, "key");
-  const held = modifiersArg(modifiers);
-  // Shortcuts are written with capitals: Ctrl+A has no Shift in it.
-  const key = findKey(held & (CONTROL | META) && /^[A-Z]$/.test(given) ? given.toLowerCase() : given);
-  if (key) return sendInput(context, keystroke(key, held));
-  throw new TypeError(
-    'key must be one character, or a name such as "Enter". Modifiers go apart: pressKey("a", ["Control"]).',
-  );
-}
-
-export function typeText(context: HelperContext, text: unknown): Promise<void> {
-  return sendInput(context, [insertion(textArg(text, "text"))]);
-}
+export const keyboardHelpers: Helper[] = [
+  {
+    name: "pressKey",
+    parameters: "key, modifiers?",
+    types: ["key: string, modifiers?: $Modifiers", "void"],
+    description:
+      'Presses one character, or a named key of the US layout such as `Enter`, `Esc` or `ArrowDown`. Modifiers are `["Control"]`, `{ctrl: true}` or bits (Alt 1, Control 2, Meta 4, Shift 8). With Shift, `2` types `@`. With Control or Meta, a capital letter does not imply Shift.',
+    effect: "acts",
+    run(context, name: unknown, modifiers?: unknown): Promise<void> {
+      const given = textArg(name, "key");
+      const held = modifiersArg(modifiers);
+      // Shortcuts are written with capitals: Ctrl+A has no Shift in it.
+      const key = findKey(held & (CONTROL | META) && /^[A-Z]$/.test(given) ? given.toLowerCase() : given);
+      if (key) return sendInput(context, keystroke(key, held));
+      throw new TypeError(
+        'key must be one character, or a name such as "Enter". Modifiers go apart: pressKey("a", ["Control"]).',
+      );
+    },
+  },
+  {
+    name: "typeText",
+    parameters: "text",
+    types: ["text: string", "void"],
+    description: "Inserts text where the focus is, with no key events.",
+    effect: "acts",
+    run(context, text: unknown): Promise<void> {
+      return sendInput(context, [insertion(textArg(text, "text"))]);
+    },
+  },
+];

@@ -1,4 +1,4 @@
-import { inspect } from "./inspect.ts";
+import { inspect } from "../code/inspect.ts";
 
 const PRINTING = ["log", "info", "debug", "warn", "error", "trace", "dir", "table", "group", "groupCollapsed"] as const;
 const SILENT = ["clear", "count", "countReset", "groupEnd", "time", "timeEnd", "timeLog"] as const;

@@ -2,11 +2,13 @@ import { ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import type { ParamsOf, Peer } from "../../protocol/rpc.ts";
 import type { PortApi } from "../../protocol/runner.ts";
-import { EventLog } from "../helpers/events.ts";
-import type { Helper, HelperContext } from "../helpers/context.ts";
-import { errorForCaller } from "./failure.ts";
+import { EventLog } from "../step/events.ts";
+import type { HelperContext } from "../step/context.ts";
+import type { StepFunction } from "../step/helper.ts";
+import { pageCode } from "./page-code.ts";
+import { errorForCaller } from "../code/failure.ts";
 import { Output, type OutputLimits } from "./output.ts";
-import type { Scripts } from "./scripts.ts";
+import type { Scripts } from "../code/scripts.ts";
 
 /** More than this many helpers at once is a loop that forgot `await`, and would flood the engine. */
 const MAX_OPEN_STEPS = 5000;
@@ -55,6 +57,7 @@ export class Scope {
     const deadline = Date.now() + budgetMs;
     const context: HelperContext = {
       events: this.events,
+      pageCode,
       waitBudget: (wantedMs) => Math.max(0, Math.min(wantedMs, deadline - TIMING.waitMarginMs - Date.now())),
       ask: (method, params) => {
         if (this.#ended) return never();
@@ -85,7 +88,7 @@ export class Scope {
   }
 
   /** Runs a helper that the code itself called. */
-  step(helper: string, run: (context: HelperContext) => unknown): Promise<unknown> {
+  step(helper: StepFunction, args: unknown[]): Promise<unknown> {
     const stack = new Error().stack ?? "";
     if (this.#ended) {
       // The limit stops a loop that retries, which would otherwise never yield.
@@ -99,7 +102,8 @@ export class Scope {
     }
     const call = this.#call;
     const step = ++this.#lastStep;
-    this.#peer.notify("stepStarted", { call, step, helper, line: this.#scripts.ownFrames(stack)[0]?.line ?? null });
+    const line = this.#scripts.ownFrames(stack)[0]?.line ?? null;
+    this.#peer.notify("stepStarted", { call, step, helper: helper.name, effect: helper.effect, line });
     const settled = new Promise((resolve, reject) => {
       const interrupt = (error: unknown) => {
         // A tool may well leave a wait behind, which is no error of the cell's.
@@ -107,14 +111,14 @@ export class Scope {
         reject(errorForCaller(error, stack));
       };
       this.#openSteps.add(interrupt);
-      const finish = (ok: boolean, settle: () => void) => {
+      const finish = (ok: boolean, settle: () => void, ranOut = false) => {
         this.#openSteps.delete(interrupt);
         if (this.#ended) return;
-        this.#peer.notify("stepEnded", { call, step, ok });
+        this.#peer.notify("stepEnded", { call, step, ok, ranOut });
         settle();
       };
-      new Promise((adopt) => adopt(run(context))).then(
-        (value) => finish(true, () => resolve(value)),
+      new Promise((adopt) => adopt(helper.run(context, ...args))).then(
+        (value) => finish(true, () => resolve(value), helper.effect === "waits" && (value === false || value === null)),
         (error) => finish(false, () => reject(errorForCaller(error, stack))),
       );
     });
@@ -122,17 +126,11 @@ export class Scope {
   }
 }
 
-export type BoundHelper = (...args: never[]) => Promise<unknown>;
-
-/** Helpers as code calls them: each one a step of the scope that is current at the time of the call. */
-export function bindHelpers(
-  helpers: Record<string, Helper>,
-  currentScope: () => Scope,
-  prefix = "",
-): Record<string, BoundHelper> {
-  const bound = Object.entries(helpers).map(([name, helper]): [string, BoundHelper] => [
-    name,
-    (...args) => currentScope().step(prefix + name, (context) => helper(context, ...args)),
-  ]);
+/** Functions as code calls them, each by the last part of its name: a step of the scope that is current at the time. */
+export function bindSteps(functions: StepFunction[], currentScope: () => Scope) {
+  const bound = functions.map((each) => {
+    const call = (...args: unknown[]) => currentScope().step(each, args);
+    return [each.name.slice(each.name.lastIndexOf(".") + 1), call] as const;
+  });
   return Object.fromEntries(bound);
 }

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../base/limits.ts";
 import type { TimedEvent } from "../../protocol/runner.ts";
-import { clock } from "../runner/timers.ts";
+import { clock } from "./clock.ts";
 
 interface Waiter {
   offer(event: TimedEvent, attached: boolean): void;

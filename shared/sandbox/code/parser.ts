@@ -1,3 +1,3 @@
 // All that needs acorn, bundled apart: see lazy-bundles.ts.
 export { toolExpression } from "../../tools/source.ts";
-export { compileCell } from "../repl/compile-cell.ts";
+export { compileCell } from "./compile-cell.ts";

@@ -1,5 +1,5 @@
 import { hasCode } from "../../base/errors.ts";
-import { clock, sleep } from "../runner/timers.ts";
+import { clock, sleep } from "./clock.ts";
 import type { HelperContext } from "./context.ts";
 import { lostDocument } from "./evaluate.ts";
 
