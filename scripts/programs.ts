@@ -1,8 +1,9 @@
-// `tsx scripts/programs.ts chrome xvfb wiki`: installs those that are missing, or prints the command that does.
+// `tsx scripts/programs.ts chrome xvfb wiki gitea`: installs those that are missing, or prints the command that does.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { findBrowser } from "../host/setup/browsers/locate.ts";
 import { thisSystem } from "../host/setup/browsers/system.ts";
+import { GITEA, GITEA_PREFIX, GITEA_VERSION } from "../tests/support/gitea-program.ts";
 
 type Installer = "debian" | "ubuntu" | "fedora" | "arch" | "darwin" | "win32";
 
@@ -11,6 +12,8 @@ interface Program {
   present(): boolean;
   /** `sudo` is dropped for root. */
   install: Partial<Record<Installer, string>>;
+  /** For every system, and without `sudo`. */
+  installAnywhere?: string;
 }
 
 const succeeds = (command: string) => spawnSync(command, { shell: true, stdio: "ignore" }).status === 0;
@@ -47,6 +50,12 @@ const PROGRAMS: Record<string, Program> = {
     present: () => existsSync("/usr/share/mediawiki") && succeeds("php -m | grep -q pdo_sqlite && command -v openssl"),
     install: { debian: apt(WIKI_PACKAGES), ubuntu: apt(WIKI_PACKAGES) },
   },
+  gitea: {
+    title: `Gitea ${GITEA_VERSION} (from conda-forge with micromamba, or your own at GITEA_PATH)`,
+    present: () => existsSync(GITEA),
+    install: {},
+    installAnywhere: `micromamba create -q -y -p "${GITEA_PREFIX}" -c conda-forge gitea=${GITEA_VERSION}`,
+  },
 };
 
 function installer(): Installer | undefined {
@@ -60,8 +69,8 @@ function ensure(program: Program): boolean {
   if (program.present()) return true;
   const root = process.getuid?.() === 0;
   const kind = installer();
-  const command = kind && program.install[kind]?.replaceAll("sudo ", root ? "" : "sudo ");
-  if (command && (root || process.platform !== "linux" || succeeds("sudo -n true"))) {
+  const command = program.installAnywhere ?? (kind && program.install[kind]?.replaceAll("sudo ", root ? "" : "sudo "));
+  if (command && (root || program.installAnywhere || process.platform !== "linux" || succeeds("sudo -n true"))) {
     console.error(`${program.title} is missing. Installing it: ${command}`);
     spawnSync(command, { shell: true, stdio: "inherit", env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } });
     if (program.present()) return true;
