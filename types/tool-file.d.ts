@@ -23,6 +23,14 @@ declare namespace xwebmcp {
       outputSchema?: object;
       annotations?: Annotations;
     };
+    /** Inputs that `xwebmcp check` runs the tool with. Each must fit `inputSchema`; leave secrets out. */
+    examples?: { input: Record<string, Data> }[];
+  }
+
+  interface Context {
+    signal: AbortSignal;
+    /** The address given to `xwebmcp add --at`, else the origin of the page where the call starts. No closing slash. */
+    baseUrl: string;
   }
 
   interface Annotations {
@@ -38,13 +46,13 @@ declare namespace xwebmcp {
   interface PageDefinition extends Described {
     kind: "page";
     /** Rebuilt from its text in the page: it sees the site's globals, but no helper and nothing else of this file. */
-    execute: (input: Data, context: { signal: AbortSignal }) => unknown;
+    execute: (input: Data, context: Context) => unknown;
   }
 
   interface CdpDefinition extends Described {
     kind: "cdp";
     /** Runs in a sandbox with the helpers, and goes on across navigations. Only `js` reaches the page's globals. */
-    execute: (input: Data, context: { signal: AbortSignal; matches: FrameMatch[] }) => unknown;
+    execute: (input: Data, context: Context & { matches: FrameMatch[] }) => unknown;
   }
 
   interface FrameMatch {

@@ -64,7 +64,14 @@ async function rawFileOf({ path, source, namespace }: InstallRequest): Promise<R
 export async function installTool(home: Home, request: InstallRequest): Promise<Installed> {
   const described = await describeFile(await rawFileOf(request), home);
   const { namespace } = described;
-  const tools = described.tools.map(({ id, kind, match, tool }) => ({ id, namespace, kind, match, tool }));
+  const tools = described.tools.map(({ id, kind, match, tool, examples }) => ({
+    id,
+    namespace,
+    kind,
+    match,
+    tool,
+    examples,
+  }));
   return updateLock(home, async (lock, afterCommit) => {
     await adoptEdits(home, lock);
     storeFile(home, described);

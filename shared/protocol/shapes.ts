@@ -32,6 +32,10 @@ export interface Definition {
   kind: ToolKind;
   match: { url_patterns: string[] };
   tool: ToolSpec;
+  /** Inputs that a check runs it with. */
+  examples?: { input: Record<string, unknown> }[];
+  /** From `add --at`: where the user's own copy of the application is. */
+  base_url?: string;
   /** From the registry, where known. */
   status?: string;
   notes?: string;

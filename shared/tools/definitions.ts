@@ -74,6 +74,12 @@ const definitionSchema = z.object(
       },
       must("an object with name and inputSchema"),
     ),
+    examples: z
+      .array(
+        z.object({ input: z.record(z.string(), z.unknown(), must("an object")) }, must("an object with input")),
+        must("an array, such as [{ input: {} }]"),
+      )
+      .optional(),
     execute: z.string({ error: "must be a function" }),
   },
   must("an object with kind, match, tool and execute"),
@@ -85,7 +91,7 @@ const definitionsSchema = z
 
 const digest = (text: string) => bytesToHex(sha256(text));
 
-function idOf(content: unknown): string {
+export function idOf(content: unknown): string {
   const number = BigInt(`0x${digest(JSON.stringify(content))}`);
   const letter = (10n + (number % 26n)).toString(36);
   return `ct_${letter}${(number / 26n).toString(36).padStart(23, "0").slice(-23)}`;
@@ -129,10 +135,11 @@ export function checkDefinitions(described: unknown, { namespace, file, source }
   const sourceDigest = digest(source);
   const names = new Set<string>();
   let searchFrom = 0;
-  return parsed.data.map(({ kind, match, tool, execute }, index) => {
+  return parsed.data.map(({ execute, ...definition }, index) => {
+    const { kind, match, tool } = definition;
     if (names.has(tool.name)) throw refuse([index, "tool", "name"], "repeats the name of an earlier definition");
     names.add(tool.name);
-    const entry = { id: idOf([namespace, sourceDigest, kind, match, tool, execute]), kind, match, tool };
+    const entry = { id: idOf([namespace, sourceDigest, kind, match, tool, execute]), ...definition };
     if (kind === "cdp") return entry;
 
     const form = formOf(execute);

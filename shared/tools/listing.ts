@@ -17,7 +17,9 @@ export function listDefinitions(
     name: each.tool.name,
     description: `${each.tool.title ?? ""} ${each.tool.description}`,
   }));
-  const tools = found.slice(0, limit).map((each) => (brief ? { ...each, tool: briefSpec(each.tool) } : each));
+  const tools = found
+    .slice(0, limit)
+    .map((each) => (brief ? { ...each, tool: briefSpec(each.tool), examples: undefined } : each));
   if (found.length <= limit) return { tools };
 
   const more = new Map<string, string[]>();

@@ -134,7 +134,7 @@ function copy(schema: unknown, path: Path, references: Map<Schema, Path>): Schem
 }
 
 /** Throws `UnusableSchema`. */
-export function compileSchema(given: unknown): CompiledSchema {
+export function compileSchema(given: unknown, { patterns = true } = {}): CompiledSchema {
   const references = new Map<Schema, Path>();
   const schema = copy(given, [], references);
   let lookup: CompiledSchema["lookup"];
@@ -142,6 +142,11 @@ export function compileSchema(given: unknown): CompiledSchema {
     lookup = dereference(schema);
   } catch {
     throw new UnusableSchema([], "has an $id or $ref that is repeated or is no address");
+  }
+  for (const part of patterns ? [] : Object.values(lookup)) {
+    if (typeof part === "boolean") continue;
+    // Alternatives that differed only in their patterns now all fit.
+    Object.assign(part, { pattern: undefined, oneOf: undefined, anyOf: part.oneOf ?? part.anyOf });
   }
   for (const [holder, path] of references) {
     if (lookup[holder.__absolute_ref__ ?? ""] === undefined) {

@@ -1,29 +1,28 @@
-import { type OutputUnit, validate } from "@cfworker/json-schema";
+import { type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
+import { cutChars, isRecord, wellFormedJson } from "../base/text.ts";
 import type { JsonSchema } from "../protocol/shapes.ts";
-import { cutChars, isRecord } from "../base/text.ts";
 import { type CompiledSchema, compileSchema, UnusableSchema } from "./schema-compile.ts";
+
+/**
+ * `pattern_miss`: the value would fit but for a `pattern`. `unchecked`: the schema cannot be used, or its references
+ * do not end. `problem` names a property and never its value.
+ */
+export type Verdict = { outcome: "fits" } | { outcome: "misfit" | "pattern_miss" | "unchecked"; problem: string };
 
 const SHOWN_PROBLEMS = 4;
 /** A page's schema is not trusted, and a few `$ref`s can describe more work than would ever end. */
 const REFERENCES_PER_CHECK = 200_000;
 
-const compiled = new WeakMap<JsonSchema, CompiledSchema | UnusableSchema>();
+const compiled = new WeakMap<JsonSchema, CompiledSchema>();
 
-function compileOnce(schema: JsonSchema): CompiledSchema | UnusableSchema {
-  let result = compiled.get(schema);
-  if (!result) {
-    try {
-      result = compileSchema(schema);
-    } catch (error) {
-      if (!(error instanceof UnusableSchema)) throw error;
-      result = error;
-    }
-    compiled.set(schema, result);
-  }
+function compileOnce(schema: JsonSchema): CompiledSchema {
+  const result = compiled.get(schema) ?? compileSchema(schema);
+  compiled.set(schema, result);
   return result;
 }
 
-const BOUNDS: Record<string, string> = {
+/** `#` stands for the keyword's value in the schema. */
+const RULES: Record<string, string> = {
   minimum: "must be at least #",
   maximum: "must be at most #",
   exclusiveMinimum: "must be above #",
@@ -33,9 +32,10 @@ const BOUNDS: Record<string, string> = {
   maxLength: "must have at most # characters",
   minItems: "must have at least # items",
   maxItems: "must have at most # items",
-};
-
-const PLAIN: Record<string, string> = {
+  minProperties: "must have at least # properties",
+  maxProperties: "must have at most # properties",
+  enum: "must be one of #",
+  const: "must be #",
   false: "is not allowed",
   not: "has a form that the schema rules out",
   anyOf: "must fit one of the schema's alternatives",
@@ -45,77 +45,97 @@ const PLAIN: Record<string, string> = {
   contains: "must contain an item of the kind that the schema asks for",
   minContains: "has too few items of the kind that the schema asks for",
   maxContains: "has too many items of one kind",
-  minProperties: "has too few properties",
-  maxProperties: "has too many properties",
   propertyNames: "has a property whose name is not allowed",
 };
 
-function nameOf(instanceLocation: string, ...further: string[]): string {
-  const keys = instanceLocation.split("/").slice(1);
-  const path = [...keys.map((key) => decodeURI(key).replaceAll("~1", "/").replaceAll("~0", "~")), ...further];
-  return path.length > 0 ? `"${cutChars(path.join("."), 200)}"` : "the value";
+const keysOf = (pointer: string) =>
+  pointer
+    .split("/")
+    .slice(1)
+    .map((key) => decodeURIComponent(key).replaceAll("~1", "/").replaceAll("~0", "~"));
+
+const childOf = (parent: unknown, key: string): unknown => Object(parent)[key];
+
+/** The part of the schema that holds the keyword at `location`, which leads through references. */
+function holderAt({ schema, lookup }: CompiledSchema, location: string): Schema {
+  const step = (node: unknown, key: string) => {
+    const target = key === "$ref" ? "__absolute_ref__" : key === "$recursiveRef" && "__absolute_recursive_ref__";
+    const address = target && childOf(node, target);
+    return typeof address === "string" ? lookup[address] : childOf(node, key);
+  };
+  return Object(keysOf(location).slice(0, -1).reduce(step, schema));
 }
 
-/** Our own sentence. Of the validator's, which may quote the value, it takes only what came from the schema. */
-function sentence({ keyword, instanceLocation, error }: OutputUnit): string | null {
-  const subject = nameOf(instanceLocation);
-  const part = (shape: RegExp) => cutChars(shape.exec(error)?.[1] ?? "", 500);
-  switch (keyword) {
-    case "required":
-      return `${nameOf(instanceLocation, part(/property "(.*)"\.$/s))} is required`;
-    case "dependentRequired":
-      return `${nameOf(instanceLocation, part(/not have "(.*)"\.$/s))} is required with "${part(/has "(.*)" but/s)}"`;
-    case "type":
-      return `${subject} must be of type ${part(/Expected "(.*)"\.$/).replaceAll('", "', " or ")}, not ${part(/type "(\w+)"/)}`;
-    case "enum":
-      return `${subject} must be one of ${part(/any of (.*)\.$/s)}`;
-    case "const":
-      return `${subject} must be ${part(/not match (.*)\.$/s)}`;
+/** Our own sentences, since the validator's quote the value. None for an error that only says that a part failed. */
+function sentences(usable: CompiledSchema, value: unknown, error: OutputUnit): string[] {
+  const path = keysOf(error.instanceLocation);
+  const given = path.reduce(childOf, value);
+  const holder = holderAt(usable, error.keywordLocation);
+  const name = (...keys: string[]) => (keys.length > 0 ? `"${cutChars(keys.join("."), 200)}"` : "the value");
+  const has = (key: string) => isRecord(given) && Object.hasOwn(given, key);
+  const missing = (keys: string[] = []) =>
+    keys.filter((key) => !has(key)).map((key) => `${name(...path, key)} is required`);
+
+  if (error.keyword === "required") return missing(holder.required);
+  if (error.keyword === "dependentRequired") {
+    return Object.entries(holder.dependentRequired ?? {}).flatMap(([key, keys]) =>
+      has(key) ? missing(keys).map((text) => `${text} with ${name(key)}`) : [],
+    );
   }
-  const rule = BOUNDS[keyword]?.replace("#", part(/ (\S+?)\)?\.$/)) ?? PLAIN[keyword];
-  // What is left only says that a part failed, and that part's own error follows.
-  return rule ? `${subject} ${rule}` : null;
+  if (error.keyword === "type") {
+    const type = given === null ? "null" : Array.isArray(given) ? "array" : typeof given;
+    return [`${name(...path)} must be of type ${[holder.type].flat().join(" or ")}, not ${type}`];
+  }
+  const rule = RULES[error.keyword]?.replace("#", () => cutChars(JSON.stringify(holder[error.keyword] ?? null), 500));
+  return rule ? [`${name(...path)} ${rule}`] : [];
+}
+
+function problemOf(usable: CompiledSchema, value: unknown, errors: OutputUnit[]): string {
+  const problems = new Set(errors.slice(0, 100).flatMap((error) => sentences(usable, value, error)));
+  return [...problems].slice(0, SHOWN_PROBLEMS).join("; ") || "the value does not fit the schema";
 }
 
 function errorsOf({ schema, lookup }: CompiledSchema, value: unknown): OutputUnit[] {
   let followed = 0;
   const counted = new Proxy(lookup, {
     get(target, uri: string) {
-      if (++followed > REFERENCES_PER_CHECK) throw new RangeError("The schema's references do not end.");
+      if (++followed > REFERENCES_PER_CHECK) throw new RangeError();
       return target[uri];
     },
   });
   return validate(value, schema, "2020-12", counted).errors;
 }
 
-/** The validator throws on `undefined`, and on half a surrogate pair in a key. */
-function asJson(value: unknown): unknown {
-  const wellFormedKeys = (_key: string, item: unknown) =>
-    isRecord(item) ? Object.fromEntries(Object.entries(item).map(([key, each]) => [key.toWellFormed(), each])) : item;
-  return JSON.parse(JSON.stringify(value ?? null, wellFormedKeys));
+export function judgeValue(schema: JsonSchema, given: unknown): Verdict {
+  // The validator throws on `undefined`, and on half a surrogate pair in a key.
+  const value: unknown = JSON.parse(wellFormedJson(JSON.stringify(given ?? null)));
+  try {
+    const usable = compileOnce(schema);
+    const errors = errorsOf(usable, value);
+    if (errors.length === 0) return { outcome: "fits" };
+    // The validator stops at the first bad property, so a miss may hide a real fault.
+    const lenient = errors.some(({ keyword }) => keyword === "pattern") && compileSchema(schema, { patterns: false });
+    const faults = lenient ? errorsOf(lenient, value) : errors;
+    return faults.length > 0
+      ? { outcome: "misfit", problem: problemOf(lenient || usable, value, faults) }
+      : { outcome: "pattern_miss", problem: problemOf(usable, value, errors) };
+  } catch (error) {
+    const problem = error instanceof UnusableSchema ? error.message : "the schema's references do not end";
+    return { outcome: "unchecked", problem };
+  }
 }
 
-/** What is wrong with `value`, naming the property and never its value. `null` if it fits or the schema is unusable. */
+/** What is wrong with `value`; `null` if it fits or could not be checked. */
 export function checkValue(schema: JsonSchema, value: unknown): string | null {
-  const usable = compileOnce(schema);
-  if (usable instanceof UnusableSchema) return null;
-  let errors: OutputUnit[];
-  try {
-    errors = errorsOf(usable, value);
-  } catch {
-    try {
-      errors = errorsOf(usable, asJson(value));
-    } catch {
-      return null;
-    }
-  }
-  if (errors.length === 0) return null;
-  const problems = new Set(errors.slice(0, 100).flatMap((error) => sentence(error) ?? []));
-  return [...problems].slice(0, SHOWN_PROBLEMS).join("; ") || "the value does not fit the schema";
+  const verdict = judgeValue(schema, value);
+  return verdict.outcome === "fits" || verdict.outcome === "unchecked" ? null : verdict.problem;
 }
 
 /** Whether a small value can keep a check going for minutes. */
 export function mayTakeLong(schema: JsonSchema): boolean {
-  const usable = compileOnce(schema);
-  return !(usable instanceof UnusableSchema) && usable.mayTakeLong;
+  try {
+    return compileOnce(schema).mayTakeLong;
+  } catch {
+    return false;
+  }
 }

@@ -12,16 +12,17 @@ interface Sample {
   patterns?: string[];
   kind?: string;
   tool?: object;
+  examples?: unknown;
   body?: string;
   files?: (folder: string, source: string) => Files;
 }
 
 /** One domain with one valid tool, `find`, but for what `sample` changes. */
 function domainOf(domain: string, sample: Sample) {
-  const { patterns = standard(domain), kind = "cdp", body = "return {};" } = sample;
+  const { patterns = standard(domain), kind = "cdp", body = "return {};", examples } = sample;
   const folder = `domains/${domain}`;
   const tool = { name: "find", description: "Finds a | b. More.", inputSchema: {}, outputSchema: {}, ...sample.tool };
-  const source = `[{\nkind: "${kind}",\nmatch: ${JSON.stringify({ url_patterns: patterns })},\ntool: ${JSON.stringify(tool)},\nasync execute() {\n${body}\n}}]`;
+  const source = `[{\nkind: "${kind}",\nmatch: ${JSON.stringify({ url_patterns: patterns })},\ntool: ${JSON.stringify(tool)}, examples: ${JSON.stringify(examples)},\nasync execute() {\n${body}\n}}]`;
   const file = `${folder}/find.js`;
   const entry = { domain, tool: "find", file, kind, namespace: domain, url_patterns: patterns, status: "draft" };
   const readme = `# ${domain}\n\n| tool | description |\n|---|---|\n| [find](find.js) | Finds a \\| b. |\n`;
@@ -42,6 +43,8 @@ const tested = { last_verified: "2026-01-31", notes: "Ran it.", provenance: { qa
 const reason = { url_patterns_reason: "Signs in elsewhere." };
 const inlined = (text: string) => `  // @xwebmcp-inline lib/text.js\n${text}\n  // @xwebmcp-end`;
 
+const signIn = { inputSchema: { properties: { pin: { writeOnly: true } }, required: ["user", "pin"] } };
+
 /** Each domain breaks one rule, and gives exactly the problem beside it; `null` breaks none. */
 const RULES: Record<string, [Sample, RegExp | null]> = {
   "plain.com": [{}, null],
@@ -52,6 +55,12 @@ const RULES: Record<string, [Sample, RegExp | null]> = {
   ],
   "indented.com": [{ body: inlined("\tfunction tidy() {\n\t\treturn 1;\n\t}") }, null],
   "ownname.com": [{ body: "const pageText = () => 1; pageText(); ({}).selectOption?.();" }, null],
+  "example.com": [{ tool: signIn, examples: [{ input: { user: "a" } }] }, null],
+  "misfit.com": [
+    { tool: signIn, examples: [{ input: { user: "a" } }, { input: {} }] },
+    /^error .*find\.js:4 example 2 does not fit inputSchema: "user" is required/,
+  ],
+  "bare.com": [{ examples: [{ user: "a" }] }, /^error .*find\.js:4 examples\.0\.input of the definition is missing/],
   "name.com": [{ tool: { name: "other" } }, /^error .*find\.js:4 the name is other here, but find in registry/],
   "kind.com": [{ entry: { kind: "page" } }, /^error .*find\.js:2 kind is cdp here/],
   "patterns.com": [

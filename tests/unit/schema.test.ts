@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkValue, mayTakeLong } from "../../shared/tools/schema.ts";
+import { judgeValue, mayTakeLong } from "../../shared/tools/schema.ts";
 import { compileSchema } from "../../shared/tools/schema-compile.ts";
 
+const checkValue = (schema, value) => judgeValue(schema, value).problem ?? null;
 const field = (schema) => ({ type: "object", properties: { pin: schema } });
 
 test.each([
@@ -39,6 +40,21 @@ test.each([
   expect(checkValue(field(schema), { pin: bad })).toBe(problem);
 });
 
+const TIME = { type: "string", pattern: "^\\d\\d:\\d\\d$" };
+
+test.each([
+  [TIME, { pin: "7:30 PM" }, "pattern_miss", '"pin" must match'],
+  [{ anyOf: [TIME, { type: "null" }] }, { pin: "7:30 PM" }, "pattern_miss", '"pin" must match'],
+  [{ oneOf: [TIME, { pattern: "^noon$" }] }, { pin: "7:30 PM" }, "pattern_miss", '"pin" must match'],
+  [{ items: { $ref: "#/$defs/time" } }, { pin: ["7:30 PM"] }, "pattern_miss", '"pin.0" must match'],
+  [{ ...TIME, maxLength: 5 }, { pin: "7:30 PM" }, "misfit", "at most 5 characters"],
+  [TIME, { pin: "7:30 PM", seats: "two" }, "misfit", '"seats" must be of type number'],
+  [{ oneOf: [{ minimum: 1 }, { minimum: 2 }] }, { pin: 3 }, "misfit", "exactly one"],
+])("against %j, %j is a %s", (pin, value, outcome, words) => {
+  const schema = { $defs: { time: TIME }, properties: { pin, seats: { type: "number" } } };
+  expect(judgeValue(schema, value)).toEqual({ outcome, problem: expect.stringContaining(words) });
+});
+
 test("format is not asserted, defaults are not filled, and the schema is left alone", () => {
   const schema = { properties: { format: { format: "email", default: "x", type: "string" } } };
   const value = {};
@@ -51,7 +67,9 @@ test("format is not asserted, defaults are not filled, and the schema is left al
 
 test("references are followed, also in a circle", () => {
   const tree = { $defs: { node: { properties: { next: { $ref: "#/$defs/node" }, n: { type: "number" } } } } };
-  expect(checkValue({ ...tree, $ref: "#/$defs/node" }, { next: { next: { n: "1" } } })).toContain('"next.next.n"');
+  expect(checkValue({ ...tree, $ref: "#/$defs/node" }, { next: { next: { n: "1" } } })).toBe(
+    '"next.next.n" must be of type number, not string',
+  );
 });
 
 test("undefined and half a surrogate pair do not switch the check off", () => {
@@ -67,16 +85,16 @@ test.each([
   [{ properties: { a: 3 } }, "properties.a must be a schema"],
   [{ pattern: "(" }, "regular expression"],
   [{ $ref: "#/nowhere" }, "$ref must point into this schema"],
-])("the unusable schema %j is explained, and lets every value pass", (schema, words) => {
+])("the unusable schema %j is explained, and checks nothing", (schema, words) => {
   expect(() => compileSchema(schema)).toThrow(words);
-  expect(checkValue(schema, "anything")).toBeNull();
+  expect(judgeValue(schema, "anything")).toEqual({ outcome: "unchecked", problem: expect.stringContaining(words) });
 });
 
-test("references that never end, or double at each step, let the value pass", () => {
+test("references that never end, or double at each step, leave the value unchecked", () => {
   const step = (n) => ({ allOf: [{ $ref: `#/$defs/${n + 1}` }, { $ref: `#/$defs/${n + 1}` }] });
   const $defs = Object.fromEntries(Array.from({ length: 61 }, (_, n) => [n, n < 60 ? step(n) : true]));
-  expect(checkValue({ $defs, $ref: "#/$defs/0" }, 1)).toBeNull();
-  expect(checkValue({ $ref: "#" }, 1)).toBeNull();
+  expect(judgeValue({ $defs, $ref: "#/$defs/0" }, 1).outcome).toBe("unchecked");
+  expect(judgeValue({ $ref: "#" }, 1).outcome).toBe("unchecked");
 });
 
 test.each([
@@ -109,8 +127,8 @@ test("no schema makes the check throw or repeat a value", () => {
   let refused = 0;
   fc.assert(
     fc.property(schema, value, (given, input) => {
-      const problem = checkValue(given, input);
-      if (problem) refused++;
+      const { outcome, problem } = judgeValue(given, input);
+      if (outcome === "misfit") refused++;
       expect(problem ?? "").not.toContain("4711");
     }),
     { seed: 4, numRuns: 3000 },

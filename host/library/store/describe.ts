@@ -18,11 +18,8 @@ export function fileTooLarge(file: string): CodedError {
 }
 
 function sourceOf({ namespace, file, bytes }: RawFile): string {
-  if (!namespaceSchema.safeParse(namespace).success) {
-    throw new Error(
-      `${file}: "${namespace}" cannot be a namespace. Use 1 to 128 letters, digits, dots, dashes or underscores.`,
-    );
-  }
+  const [badName] = namespaceSchema.safeParse(namespace).error?.issues ?? [];
+  if (badName) throw new Error(`${file}: "${namespace}" cannot be a namespace: ${badName.message}.`);
   if (bytes.length > LIMITS.namespaceSourceBytes) throw fileTooLarge(file);
   return decodeText(bytes, file);
 }

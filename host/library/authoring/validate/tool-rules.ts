@@ -1,9 +1,11 @@
 import type { AnyNode } from "acorn";
 import { full, simple } from "acorn-walk";
 import { isRecord } from "../../../../shared/base/text.ts";
+import type { JsonSchema } from "../../../../shared/protocol/shapes.ts";
 import type { ToolEntry } from "../../../../shared/protocol/tool-files.ts";
 import { HELPERS } from "../../../../shared/sandbox/helpers/table.ts";
 import { locate } from "../../../../shared/tools/locate.ts";
+import { judgeValue } from "../../../../shared/tools/schema.ts";
 import { parseToolFile, placeAt } from "../../../../shared/tools/source.ts";
 import { sameSet } from "./entry-rules.ts";
 import type { Report } from "./problem.ts";
@@ -45,12 +47,20 @@ function ownHelpersUsed(source: string): Map<string, number> {
   return used;
 }
 
+/** An example is published with its file, so it may leave out a secret that the schema requires. */
+function withSecretsOptional(schema: JsonSchema): JsonSchema {
+  const { properties, required } = schema;
+  if (!isRecord(properties) || !Array.isArray(required)) return schema;
+  const isSecret = (field: unknown) => isRecord(field) && (field.writeOnly === true || field.format === "password");
+  return { ...schema, required: required.filter((name: string) => !isSecret(properties[name])) };
+}
+
 /** The rules for a file that loaded, and for its agreement with its entry. */
 export function checkToolFile(source: string, tools: ToolEntry[], entry: Entry | undefined, report: Report): void {
   const [definition] = tools;
   if (!definition || tools.length > 1) return report(`holds ${tools.length} definitions. Give each its own file.`);
-  const { kind, match, tool } = definition;
-  const at = (...path: string[]) => locate(source, [0, ...path], 1)?.line;
+  const { kind, match, tool, examples = [] } = definition;
+  const at = (...path: PropertyKey[]) => locate(source, [0, ...path], 1)?.line;
   const disagree = (what: string, here: string, there: string, line?: number) =>
     report(`${what} is ${here} here, but ${there} in registry.json.`, "error", line);
 
@@ -64,6 +74,11 @@ export function checkToolFile(source: string, tools: ToolEntry[], entry: Entry |
     const names = [...new Set(propertyNames(tool[schema]))].filter((name) => !SNAKE_CASE.test(name));
     if (names.length === 0) continue;
     report(`${schema} has property names that are not snake_case: ${names.join(", ")}.`, "warning", at("tool", schema));
+  }
+  for (const [index, { input }] of examples.entries()) {
+    const verdict = judgeValue(withSecretsOptional(tool.inputSchema), input);
+    if (verdict.outcome === "fits") continue;
+    report(`example ${index + 1} does not fit inputSchema: ${verdict.problem}.`, "error", at("examples", index));
   }
   for (const [name, offset] of kind === "cdp" ? ownHelpersUsed(source) : []) {
     const message = `${name} is a helper that only this xwebmcp has, so the tool will not run on Kernel.`;
