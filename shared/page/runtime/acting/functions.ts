@@ -1,0 +1,5 @@
+export const onElement = {};
+
+export const onDocument = {};
+
+export function install(): void {}

@@ -1,0 +1,96 @@
+import { childrenOf, forNow, isTag, parentOf } from "./tree.ts";
+
+/** Elements whose children are not something that a reader sees. */
+const OPAQUE = new Set("audio canvas desc head iframe noscript object script style template title video".split(" "));
+
+/** The boxes that an element occupies. One with `display: contents` has those of its content. */
+export function boxesOf(element: Element): DOMRect[] {
+  if (getComputedStyle(element).display !== "contents") return [...element.getClientRects()];
+  const range = document.createRange();
+  range.selectNodeContents(element);
+  return [...range.getClientRects()];
+}
+
+const hasArea = ({ width, height }: DOMRect) => width > 0 && height > 0;
+
+/** It has a box, though that may be transparent or out of sight. */
+export function isVisible(element: Element): boolean {
+  const { display, visibility } = getComputedStyle(element);
+  if (visibility !== "visible" || (display !== "contents" && !element.checkVisibility())) return false;
+  // An inline element around floats or blocks has only empty boxes of its own, but bounds that hold them.
+  return hasArea(element.getBoundingClientRect()) || boxesOf(element).some(hasArea);
+}
+
+/** The children that are drawn if the element is. */
+export function drawnChildren(element: Element, style: CSSStyleDeclaration): Node[] {
+  if (OPAQUE.has(element.localName) || style.contentVisibility === "hidden") return [];
+  if (isTag(element, "details") && !element.open) return [...element.querySelectorAll(":scope > summary")];
+  return childrenOf(element);
+}
+
+/**
+ * What keeps an element's content from sight. A box with no room hides what is in it, but not what is positioned
+ * against something further out: `flow` lets absolute and fixed boxes escape, and `positioned` only fixed ones.
+ */
+export type Veil = "none" | "flow" | "positioned" | "all";
+
+function isOffThePage(element: Element, position: string): boolean {
+  const { left, top, right, bottom, width, height } = element.getBoundingClientRect();
+  if (width === 0 || height === 0) return false;
+  if (position === "fixed" && !(element as HTMLElement).offsetParent) {
+    return right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight;
+  }
+  if (right + scrollX > 0 && bottom + scrollY > 0) return false;
+  // What has only been scrolled away can be scrolled back.
+  for (let at = parentOf(element); at && at !== document.scrollingElement; at = parentOf(at)) {
+    if (at.scrollTop !== 0 || at.scrollLeft !== 0) return false;
+  }
+  return true;
+}
+
+const isMoving = (element: Element) => element.getAnimations().some(({ playState }) => playState === "running");
+
+export function veilOf(element: Element, style: CSSStyleDeclaration, outer: Veil): Veil {
+  const { display, position } = style;
+  if (outer === "all" || display === "none") return "all";
+  if (display === "contents") return outer;
+  // What is fading or sliding in is about to be seen.
+  if (style.opacity === "0" && !isMoving(element)) return "all";
+  if (position === "absolute" || position === "fixed") {
+    const clipped = /^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath);
+    if (clipped || (isOffThePage(element, position) && !isMoving(element))) return "all";
+  }
+  const escapes = position === "fixed" || (position === "absolute" && outer === "flow");
+  if (outer !== "none" && !escapes) return position === "static" ? outer : "positioned";
+  if (style.overflow === "visible" || display === "inline" || isTag(element, "html", "body")) return "none";
+  const { width, height } = element.getBoundingClientRect();
+  const shut = (width <= 1 && style.overflowX !== "visible") || (height <= 1 && style.overflowY !== "visible");
+  if (!shut || isMoving(element)) return "none";
+  return position === "static" ? "flow" : "positioned";
+}
+
+export const veilAt: (element: Element | null) => Veil = forNow((element) =>
+  element ? veilOf(element, getComputedStyle(element), veilAt(parentOf(element))) : "none",
+);
+
+/** Visible, and not transparent, clipped away or off the page. */
+export function isSeen(element: Element): boolean {
+  return isVisible(element) && veilAt(element) === "none";
+}
+
+/** Whether the text directly inside an element with this style can be read. */
+export function showsText(style: CSSStyleDeclaration): boolean {
+  return style.visibility === "visible" && style.fontSize !== "0px";
+}
+
+export const isInline = (display: string) =>
+  display === "inline" || display === "contents" || display.startsWith("ruby");
+
+export function isScrollable(element: Element, { overflow, overflowX, overflowY }: CSSStyleDeclaration): boolean {
+  if (overflow === "visible" || element === document.documentElement) return false;
+  const scrolls = (how: string, extra: () => number) => (how === "auto" || how === "scroll") && extra() > 4;
+  return (
+    scrolls(overflowY, () => element.scrollHeight - element.clientHeight) ||
+    scrolls(overflowX, () => element.scrollWidth - element.clientWidth)
+  );
+}

@@ -1,0 +1,79 @@
+// What the page runtime, the engine and the helpers all know.
+import type { ErrorCode } from "../base/errors.ts";
+
+/** An element's number within its document. The engine gives those that an agent gets to see a ref. */
+export type ElementId = number;
+
+/** A target by what a person sees. */
+export type Named = { role: string; name?: string } | { label: string } | { placeholder: string } | { text: string };
+export type Query = Named | { css: string };
+
+/** A target that can be written down, and means the same in another visit to the page. */
+export type DurableTarget = string | (Named & { within?: DurableTarget; nth?: number });
+
+/** An element that was found. Input for its process goes to `sessionId`. */
+export interface Located {
+  ref: string;
+  frameId: string;
+  sessionId: string;
+  /** The frame that it holds, if it is an `<iframe>`. */
+  innerFrameId?: string;
+}
+
+/** How an element travels in a function's result, until the engine makes a `Located` of it. */
+export interface HandedOver {
+  handedOver: ElementId;
+  innerFrameId?: string;
+}
+
+/** An element's id in a message, where the engine puts its ref. Text from a page has no control characters. */
+export const MENTION_MARK = "\u0001";
+
+/** How a function of the runtime ended. `problem`: it did nothing, and may succeed once the page has changed. */
+export type Outcome =
+  { value?: unknown } | { problem: string; hidden?: true } | { error: string; code?: ErrorCode | undefined };
+
+/** What an element must still be when a function is given it: the same thing and visible, the same thing, or anything. */
+export type Demand = "visible" | "same" | "held";
+
+/** The best matches of a query in one document. */
+export interface Matches {
+  /** Lower is better. From `HIDDEN_RANK` on they are not visible. */
+  rank: number;
+  count: number;
+  /** The first of them, among the frames that may hold more, in the order of the page. */
+  found: ({ id: ElementId } | { frameId: string; visible: boolean })[];
+}
+
+export const HIDDEN_RANK = 100;
+
+/** One line of a `look`, with those that it holds. */
+export interface Thing {
+  id?: ElementId;
+  /** None for plain text. */
+  role?: string;
+  name: string;
+  value?: string;
+  states?: string[];
+  /** Text that follows on the same line, such as the other cells of a row. */
+  tail?: string;
+  children?: Thing[];
+  /** A control is acted on, a field is a control that holds a value, and a group only holds other things. */
+  kind?: "control" | "field" | "group";
+  /** It leads a row or an item of a list, whose other things are its children. */
+  leads?: true;
+  focused?: true;
+  /** For an `<iframe>`, whose children the engine adds. */
+  frameId?: string;
+}
+
+export interface Outline {
+  title: string;
+  url: string;
+  root: Thing;
+}
+
+export interface Table {
+  columns: string[];
+  rows: string[][];
+}
