@@ -5,7 +5,8 @@ import { elementsIn, isTag, parentOf } from "./tree.ts";
 const listening = new WeakSet<Element>();
 const listeningKinds = new Set<string>();
 
-const kindOf = (element: Element) => `${element.parentElement?.localName} ${element.localName} ${element.classList}`;
+const kindOf = (element: Element) =>
+  `${element.parentElement?.localName} ${element.localName} ${element.classList.value}`;
 
 /** No script can see listeners: the debugger tells of them. With `andTheLike`, it had too many to tell of each. */
 export function adoptListeners(elements: Element[], andTheLike: boolean): void {
