@@ -78,7 +78,7 @@ declare function httpGet(url: string, headers?: Record<string, string> | null, t
 /** Gives `{path, url, bytes}` of the next finished download, copied to the scratch folder. Call it before or after the click. It throws if time runs out. A tool that uses it does not run on Kernel. */
 declare function waitForDownload(options?: { timeoutSec?: number }): Promise<{ path: string; url: string; bytes: number }>;
 
-/** Runs code once in the page, awaits it and returns its value. A function is sent as text, so pass it values in `arg`. `NaN`, `-0` and bigints survive; a DOM node becomes `undefined`. */
+/** Runs code once in the page, awaits it and returns its value. A function is sent as text, so pass it values in `arg`. `NaN`, `-0`, bigints, Sets, Maps and Errors survive; a DOM node becomes `undefined`. */
 declare function js(expressionOrFunction: string | ((arg: xwebmcp.Data) => unknown), options?: { arg?: unknown; targetId?: string }): Promise<xwebmcp.Data>;
 
 /** Sends one allowed DevTools Protocol command to the attached tab, to a session, or with `null` to the browser. It has 30 s. */

@@ -30,6 +30,9 @@ export type WorkerEvent = TimedEvent & { call: number; attached: boolean };
 /** `json` is the output as JSON text, `"null"` for `undefined` and for a cell. */
 export type RunOutcome = { json: string } | { error: ThrownError; code?: ErrorCode };
 
+/** `value`: the cell's last expression or what it returned, unless that is `undefined` or the cell wrote. */
+export type CellOutcome = RunOutcome & { value?: unknown };
+
 interface ToolRun {
   call: number;
   input: unknown;
@@ -38,16 +41,18 @@ interface ToolRun {
   budgetMs: number;
 }
 
-/** What the engine asks of a worker. Cancelling a request aborts the tool's `signal`. */
+/** What the engine asks of a worker. Cancelling a request aborts the tool's `signal` and brings the reply at once, unless the code never yields. */
 export interface RunnerApi {
   /** `source` comes only the first time that this worker meets `hash`. */
   runTool(params: ToolRun & { file: string; hash: string; source?: string; name: string }): RunOutcome;
   /** Never sent while another cell runs. */
-  runCell(params: { code: string; replId: string; budgetMs: number }): RunOutcome;
+  runCell(params: { code: string; replId: string; budgetMs: number }): CellOutcome;
   /** A `cdp` tool that a cell added, run as its live closure: one at a time, during a cell or between cells. */
   runCellTool(params: ToolRun & { namespace: string; name: string }): RunOutcome;
   /** Only for a worker that runs no tool code. */
   checkValue(params: { schema: JsonSchema; value: unknown }): { problem: string | null };
+  /** A notification: while the user is being asked, the time of the call and of its helpers stands still. */
+  clock(params: { call: number; stopped: boolean }): void;
   /** A notification. */
   event(params: WorkerEvent): void;
   /** A notification: events from before the worker's `listen`, which can be drained but end no wait. */

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { LIMITS } from "../../shared/base/limits.ts";
 import { inspect } from "../../shared/sandbox/code/inspect.ts";
 import { runnerHere } from "../support/runner.ts";
@@ -50,7 +50,6 @@ test.each([
   ["process.env.HOME", "repl.memory"],
   ["await fetch('https://a.test')", "httpGet"],
   ["document.title", "js("],
-  ["return 1", "repl.write"],
 ])("%s fails with advice", async (code, advice) => {
   expect((await runnerHere().cell(code)).error?.message).toContain(advice);
 });
@@ -93,4 +92,88 @@ test("the inspector shows cycles, odd values and huge ones, and runs no getter",
   const { proxy, revoke } = Proxy.revocable({}, {});
   revoke();
   expect(inspect([proxy])).toBe("[ [Unreadable] ]");
+});
+
+test.each([
+  ["1 + 1", 2],
+  ["const a = await 2; ({ a, b: [null], c: undefined });;", { a: 2, b: [null] }],
+  ["let a = 1\n;(a, await a + 1) // the end", 2],
+  ["'text'", "text"],
+  ["null", null],
+  ["if (true) return [1]; 2", [1]],
+  ["console.log('a note'); 3", 3],
+  ["repl.write('a'); 3", undefined],
+  ["const a = 1", undefined],
+  ["new Map([['a', new Set([1n])]])", 'Map(1) { "a" => Set(1) { 1n } }'],
+  ["[NaN, undefined]", "[ NaN, undefined ]"],
+  ["httpGet('https://a.test')", "body"],
+  ["new Promise(() => {})", "Promise (await it to see its value)"],
+  ["var next; next = waitForEvent('Page.x', { timeoutSec: 1 })", "Promise (await it to see its value)"],
+  ["'x'.repeat(1e6)", expect.stringMatching(/^x{200000,262144}… \[cut\]$/)],
+])("the value of %s", async (code, value) => {
+  const outcome = await runnerHere(() => "body").peer.call("runCell", { code, replId: "repl", budgetMs: 10_000 });
+  expect(outcome).toEqual({ json: "null", value });
+});
+
+test("repl.write shows all its arguments", async () => {
+  expect((await runnerHere().cell("repl.write('%s', 1, [2])")).out).toEqual(["%s 1 [ 2 ]"]);
+});
+
+const ACT = "await gotoUrl('https://a.test')";
+
+test.each([
+  `await waitMs(30); ${ACT}`,
+  `await earlier; ${ACT}`,
+  `await new Promise((done) => setTimeout(done, 30)); ${ACT}`,
+  `try { await waitForEvent('Page.x') } finally { await earlier; ${ACT} }`,
+  `await (async () => { await new Promise((done) => setTimeout(done, 30)); ${ACT} })()`,
+  `await (async () => { await waitMs(30).catch(() => {}); for (;;) try { ${ACT} } catch {} })()`,
+  `await (async () => { await waitMs(30).catch(() => new Promise((done) => setTimeout(done, 30))); ${ACT} })()`,
+])("a cancelled cell keeps its variables, and does not act within the next: %s", async (waiting) => {
+  const { cell, peer, of } = runnerHere();
+  await cell(
+    "var { promise: earlier, resolve } = ((out) => ({ promise: new Promise((r) => (out.r = r)), resolve: out.r }))({})",
+  );
+  const controller = new AbortController();
+  const code = `const kept = 1; ${waiting}`;
+  const outcome = peer.call("runCell", { code, replId: "repl", budgetMs: 10_000 }, { signal: controller.signal });
+  controller.abort();
+  expect(await outcome).toHaveProperty("error");
+  expect(await cell("resolve(); await waitMs(60); repl.write(kept)")).toEqual({ out: ["1"] });
+  expect(of("cdp")).toEqual([]);
+});
+
+test("a cancelled trial tool does not act with the rights of the cell that called it", async () => {
+  const controller = new AbortController();
+  const request = { call: 7, namespace: "n", name: "t", input: {}, matches: [], budgetMs: 10_000 };
+  const { cell, peer, of } = runnerHere((method) => {
+    if (method === "addCustomTools") return [{ id: "1", tool: { name: "t" } }];
+    if (method === "print") controller.abort();
+    if (method === "invokeTool") return peer.call("runCellTool", request, { signal: controller.signal });
+  });
+  const { out } = await cell(`
+    const execute = async () => { console.log("started"); await new Promise((done) => setTimeout(done, 30)); ${ACT} };
+    await webmcp.addCustomTools({ namespace: "n", tools: [{ kind: "cdp", tool: { name: "t" }, execute }] });
+    const { error } = await webmcp.invokeTool("n/t");
+    await waitMs(60);
+    repl.write(error.message)`);
+  expect([out, of("cdp")]).toEqual([["started", "The call was cancelled."], []]);
+});
+
+test("while the clock is stopped, neither a wait's time nor the cell's runs out", async () => {
+  const { cell, peer, of } = runnerHere();
+  const running = cell(
+    `const first = await waitForEvent("A", { timeoutSec: 0.2 });
+    repl.write(first.method, (await waitForEvent("B")).method, await waitForEvent("C", { timeoutSec: 0 }))`,
+    800,
+  );
+  const event = (method) =>
+    peer.notify("event", { call: 0, attached: true, method, params: {}, sessionId: "", time: 0 });
+  peer.notify("clock", { call: 0, stopped: true });
+  await new Promise((resolve) => setTimeout(resolve, 400));
+  peer.notify("clock", { call: 0, stopped: false });
+  event("A");
+  await vi.waitUntil(() => of("stepStarted").length > 1, { interval: 5 });
+  event("B");
+  expect((await running).out).toEqual(["A B null"]);
 });

@@ -156,3 +156,9 @@ test("a wait outlasts a passing loss of the debugger, but input is never sent ag
   const methods = of("cdp").map(({ method, params }) => params.type ?? method);
   expect(methods).toEqual([...Array(3).fill("Runtime.evaluate"), "mouseMoved", "mousePressed", "mouseReleased"]);
 });
+
+test("an output keeps the content of a Set, a Map and an Error", async () => {
+  const body = "return [new Set([1]), new Map([['a', new Set()]]), new Map([[1, 2]]), new RangeError('no')]";
+  const { json } = await runnerHere().tool(file(body));
+  expect(JSON.parse(json)).toEqual([[1], { a: [] }, [[1, 2]], { name: "RangeError", message: "no" }]);
+});

@@ -3,12 +3,13 @@ import { LIMITS } from "../../base/limits.ts";
 import type { RunOutcome } from "../../protocol/runner.ts";
 import { fitsBytes } from "../../base/text.ts";
 import { describeFailure } from "../code/failure.ts";
+import { toJson } from "../step/plain.ts";
 import type { Scripts } from "../code/scripts.ts";
 
 function outputJson(output: unknown): string {
   let json: string;
   try {
-    json = JSON.stringify(output) ?? "null";
+    json = toJson(output) ?? "null";
   } catch (error) {
     // Told by the words of V8 and QuickJS, since a getter or `toJSON` can throw the same kinds of error.
     const says = (words: RegExp) => error instanceof Error && words.test(error.message);

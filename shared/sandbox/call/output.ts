@@ -57,7 +57,7 @@ export class Output {
 
 export interface Printer {
   console: Console;
-  write: (...values: unknown[]) => void;
+  show: (value: unknown) => string;
   reportUncaught: (thrown: unknown) => void;
 }
 
@@ -69,7 +69,7 @@ export function createPrinter(print: Print, scripts: Scripts): Printer {
   };
   return {
     console: createConsole(print, show),
-    write: (...values) => print("write", () => values.map(show).join(" ")),
+    show,
     reportUncaught: (thrown) => print("error", () => `Uncaught ${stackOf(thrown)}`),
   };
 }

@@ -1,4 +1,4 @@
-import encode from "../../page/runtime/encode.ts?bundle";
+import encode from "../../page/encode.ts?bundle";
 import measure from "../../page/runtime/measure.ts?bundle";
 import text from "../../page/runtime/text.ts?bundle";
 import state from "../../page/runtime/state.ts?bundle";

@@ -2,6 +2,7 @@ import { ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import type { ParamsOf, Peer } from "../../protocol/rpc.ts";
 import type { PortApi } from "../../protocol/runner.ts";
+import { CallClock } from "../step/clock.ts";
 import { EventLog } from "../step/events.ts";
 import type { HelperContext } from "../step/context.ts";
 import type { StepFunction } from "../step/helper.ts";
@@ -12,6 +13,11 @@ import type { Scripts } from "../code/scripts.ts";
 
 /** More than this many helpers at once is a loop that forgot `await`, and would flood the engine. */
 const MAX_OPEN_STEPS = 5000;
+
+const briefSteps = new WeakSet<object>();
+
+/** Whether it is the promise of a helper that is no wait. A wait may be meant for a later cell. */
+export const isBriefStep = (value: unknown) => value instanceof Promise && briefSteps.has(value);
 
 const never = () => new Promise<never>(() => {});
 
@@ -48,17 +54,19 @@ export class Scope {
     return !this.#ended && this.#context !== undefined;
   }
 
-  /** Why it has failed a step since it ended, if it has. */
+  /** Why it has failed a step since it was interrupted, if it has. */
   get interruption(): Error | undefined {
     return this.#interruptedSteps > 0 ? this.#interruption?.() : undefined;
   }
 
   start(budgetMs: number): void {
-    const deadline = Date.now() + budgetMs;
+    const clock = new CallClock();
+    const deadline = clock.now() + budgetMs;
     const context: HelperContext = {
       events: this.events,
+      clock,
       pageCode,
-      waitBudget: (wantedMs) => Math.max(0, Math.min(wantedMs, deadline - TIMING.waitMarginMs - Date.now())),
+      waitBudget: (wantedMs) => Math.max(0, Math.min(wantedMs, deadline - TIMING.waitMarginMs - clock.now())),
       ask: (method, params) => {
         if (this.#ended) return never();
         if (this.#context !== context) return Promise.reject(cellEnded());
@@ -68,9 +76,16 @@ export class Scope {
     this.#context = context;
   }
 
+  setClockStopped(stopped: boolean): void {
+    this.#context?.clock.setStopped(stopped);
+  }
+
   /** Until the next `start`, helpers reject. */
   pause(): void {
+    this.setClockStopped(false);
     this.#context = undefined;
+    this.#interruption = undefined;
+    this.#interruptedSteps = 0;
   }
 
   /** From now on helpers send nothing and never settle, so code that is left over just stops. */
@@ -79,18 +94,20 @@ export class Scope {
     this.events.close();
   }
 
-  /** As `end`, but open and later steps reject, for code that must not be left waiting. */
+  /** Open steps reject, and so do later ones until the next `pause`: for code that must not be left waiting. */
   interrupt(reason: () => Error): void {
-    this.end();
+    this.pause();
+    this.events.close();
     this.#interruption = reason;
     this.#interruptedSteps = this.#openSteps.size;
     for (const fail of this.#openSteps) fail(reason());
+    this.#openSteps.clear();
   }
 
   /** Runs a helper that the code itself called. */
   step(helper: StepFunction, args: unknown[]): Promise<unknown> {
     const stack = new Error().stack ?? "";
-    if (this.#ended) {
+    if (this.#ended || this.#interruption) {
       // The limit stops a loop that retries, which would otherwise never yield.
       if (!this.#interruption || this.#interruptedSteps++ >= MAX_OPEN_STEPS) return never();
       return Promise.reject(errorForCaller(this.#interruption(), stack));
@@ -112,8 +129,7 @@ export class Scope {
       };
       this.#openSteps.add(interrupt);
       const finish = (ok: boolean, settle: () => void, ranOut = false) => {
-        this.#openSteps.delete(interrupt);
-        if (this.#ended) return;
+        if (!this.#openSteps.delete(interrupt) || this.#ended) return;
         this.#peer.notify("stepEnded", { call, step, ok, ranOut });
         settle();
       };
@@ -122,6 +138,7 @@ export class Scope {
         (error) => finish(false, () => reject(errorForCaller(error, stack))),
       );
     });
+    if (helper.effect !== "waits") briefSteps.add(settled);
     return settled;
   }
 }

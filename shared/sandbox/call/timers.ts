@@ -34,6 +34,14 @@ export class Timers {
     };
   }
 
+  /** Returns the function that cancels every timer started from now on. */
+  mark(): () => void {
+    const first = this.#lastId + 1;
+    return () => {
+      for (const id of this.#cancels.keys()) if (Number(id) >= first) this.globals.clearTimeout(id);
+    };
+  }
+
   stop(): void {
     this.#stopped = true;
     for (const cancel of this.#cancels.values()) cancel();

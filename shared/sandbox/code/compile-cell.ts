@@ -1,5 +1,6 @@
 import { type AnyNode, type Pattern, type Program, parse, type VariableDeclaration } from "acorn";
 import { ancestor } from "acorn-walk";
+import MagicString from "magic-string";
 import { ADVICE } from "./no-node.ts";
 
 /** The parameter through which a compiled cell reaches its REPL: see `CellHooks`. */
@@ -7,8 +8,21 @@ const HOOKS = "__xwebmcp";
 
 export type DeclarationKind = "var" | "let" | "const" | "function";
 
+/** What a compiled cell calls on its REPL. */
+export interface CellHooks {
+  /** Assigning to `init.name` is the declaration of a `let`, `const` or class. */
+  init: object;
+  /** Makes a declared function's own variable the home of the binding. */
+  lend(name: string, get: () => unknown, set: (value: unknown) => void): void;
+  import(): Promise<never>;
+  /** Takes what the cell awaits outside its functions, and never settles once the cell is cancelled. */
+  guard(awaited: unknown): Promise<unknown>;
+  /** Takes the value of the last statement, if that is an expression. */
+  last(value: unknown): void;
+}
+
 export interface CompiledCell {
-  /** Evaluates to `(bindings) => async (hooks) => void`. The cell's lines are kept, and its functions' text. */
+  /** Evaluates to `(bindings) => async (hooks) => unknown`. The cell's lines are kept, and its functions' text. */
   source: string;
   declared: Map<string, DeclarationKind>;
 }
@@ -27,57 +41,50 @@ const OWN_SCOPE = /Function|StaticBlock|PropertyDefinition/;
  */
 class Rewriter {
   readonly declared = new Map<string, DeclarationKind>();
-  readonly #edits: { start: number; end: number; text: string }[] = [];
-  readonly #code: string;
+  readonly code: MagicString;
 
   constructor(code: string, program: Program) {
-    this.#code = code;
+    this.code = new MagicString(code);
     const outsideFunctions = (path: AnyNode[]) => !path.some(({ type }) => OWN_SCOPE.test(type));
+    // The walk meets inner nodes first, so each later edit goes round the earlier ones.
     ancestor(program, {
+      AwaitExpression: ({ start, end }, _state, path) => {
+        if (outsideFunctions(path)) this.#wrap({ start: start + "await".length, end }, ` ${HOOKS}.guard(`, ")");
+      },
       VariableDeclaration: (node, _state, path) => {
         const parent = path.at(-2);
         if (node.kind === "var" && outsideFunctions(path)) this.#variables(node, parent);
         else if (parent === program && (node.kind === "let" || node.kind === "const")) this.#lexicals(node, node.kind);
       },
       ImportExpression: ({ start }, _state, path) => {
-        if (outsideFunctions(path)) this.#insert(start, `${HOOKS}.`);
+        if (outsideFunctions(path)) this.code.prependRight(start, `${HOOKS}.`);
       },
     });
     for (const node of program.body) {
       if (node.type === "FunctionDeclaration") this.declared.set(node.id.name, "function");
       if (node.type !== "ClassDeclaration") continue;
       this.declared.set(node.id.name, "let");
-      this.#insert(node.start, `void(${HOOKS}.init.${node.id.name}=`);
-      this.#insert(node.end, ");", true);
+      this.#wrap(node, `void(${HOOKS}.init.${node.id.name}=`, ");");
+    }
+    const last = program.body.findLast(({ type, start }) => type !== "EmptyStatement" && start >= STRICT.length);
+    if (last?.type === "ExpressionStatement") {
+      this.#wrap({ start: last.start, end: last.end - Number(code[last.end - 1] === ";") }, `${HOOKS}.last((`, "))");
     }
   }
 
-  get text(): string {
-    let done = 0;
-    const pieces = this.#edits
-      .sort((a, b) => a.start - b.start)
-      .map(({ start, end, text }) => {
-        const piece = this.#code.slice(done, start) + text;
-        done = end;
-        return piece;
-      });
-    return pieces.join("") + this.#code.slice(done);
-  }
-
-  /** Edits at one offset apply in the order they were made, unless this one `closes` what stands before them. */
-  #insert(at: number, text: string, closes = false): void {
-    this.#edits[closes ? "unshift" : "push"]({ start: at, end: at, text });
+  #wrap({ start, end }: { start: number; end: number }, before: string, after: string): void {
+    this.code.prependRight(start, before).appendLeft(end, after);
   }
 
   #replaceKeyword({ start, kind }: VariableDeclaration, text: string): void {
-    this.#edits.push({ start, end: start + kind.length, text });
+    this.code.update(start, start + kind.length, text);
   }
 
   /** `kind a = 1, b` becomes `void(a = 1, b)`. */
   #toExpression(node: VariableDeclaration, isStatement: boolean): void {
     const end = node.declarations.at(-1)?.end ?? node.end;
     this.#replaceKeyword(node, "void(");
-    this.#insert(end, isStatement && end === node.end ? ");" : ")");
+    this.code.appendLeft(end, isStatement && end === node.end ? ");" : ")");
   }
 
   #variables(node: VariableDeclaration, parent: AnyNode | undefined): void {
@@ -93,12 +100,10 @@ class Rewriter {
       const named = id.type === "Identifier" && init && /Function|Class/.test(init.type) && id.name !== "__proto__";
       eachBinding(id, (name, start, isShorthand) => {
         this.declared.set(name, kind);
-        this.#insert(start, `${isShorthand ? `${name}:` : ""}${HOOKS}.init.`);
+        this.code.prependRight(start, `${isShorthand ? `${name}:` : ""}${HOOKS}.init.`);
       });
-      if (!init) this.#insert(end, "=void 0");
-      if (!named) continue;
-      this.#insert(init.start, `{${id.name}:`);
-      this.#insert(init.end, `}.${id.name}`);
+      if (!init) this.code.appendLeft(end, "=void 0");
+      if (named) this.#wrap(init, `{${id.name}:`, `}.${id.name}`);
     }
     this.#toExpression(node, true);
   }
@@ -128,22 +133,22 @@ function syntaxProblem(error: unknown): SyntaxProblem {
   const words = error.message.replace(/ \(\d+:\d+\)$/, "");
   const problem = `${words} (line ${line}). Nothing ran.`;
   if (/^'import'|import\.meta/.test(words)) return { problem: `${problem} ${ADVICE.import}`, line };
-  return { problem: words.startsWith("'return'") ? `${problem} Use repl.write(value) for output.` : problem, line };
+  return { problem, line };
 }
 
 export function compileCell(cell: string): CompiledCell | SyntaxProblem {
   const code = STRICT + cell.replace(/^\uFEFF?#!/, "//");
   let program: Program;
   try {
-    program = parse(code, { ecmaVersion: "latest", allowAwaitOutsideFunction: true });
+    program = parse(code, { ecmaVersion: "latest", allowAwaitOutsideFunction: true, allowReturnOutsideFunction: true });
   } catch (error) {
     return syntaxProblem(error);
   }
-  const { text, declared } = new Rewriter(code, program);
+  const { code: rewritten, declared } = new Rewriter(code, program);
   // Function declarations stay where they are, to be hoisted, and lend their own variable to the binding.
   const lent = [...declared]
     .filter(([, kind]) => kind === "function")
     .map(([name]) => `${HOOKS}.lend("${name}",()=>${name},${HOOKS}=>{${name}=${HOOKS}});`);
-  const body = STRICT + lent.join("") + text.slice(STRICT.length);
+  const body = STRICT + lent.join("") + rewritten.toString().slice(STRICT.length);
   return { source: `(function(){with(arguments[0])return async ${HOOKS}=>{${body}\n}})`, declared };
 }

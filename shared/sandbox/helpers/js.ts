@@ -2,7 +2,8 @@ import type { Helper } from "../step/helper.ts";
 import { isRecord } from "../../base/text.ts";
 import { optional, optionsArg, textArg } from "../step/arguments.ts";
 import { evaluate } from "../step/evaluate.ts";
-import { SPECIAL } from "./page-protocol.ts";
+import { SPECIAL } from "../../protocol/special.ts";
+import { plain } from "../step/plain.ts";
 import { sessionOf } from "./tabs.ts";
 
 function isExpression(source: string): boolean {
@@ -25,6 +26,8 @@ function literal(value: unknown, ancestors: unknown[]): string {
   if (ancestors.includes(value)) throw new TypeError("arg cannot refer to itself.");
   const inner = (each: unknown) => literal(each, [...ancestors, value]);
   if (Array.isArray(value)) return `[${Array.from(value, inner).join()}]`;
+  if (value instanceof Set) return `new Set(${inner([...value])})`;
+  if (value instanceof Map) return `new Map(${inner([...value])})`;
   if ("toJSON" in value && typeof value.toJSON === "function") return inner(value.toJSON());
   const properties = Object.entries(value).map(([key, each]) => `[${JSON.stringify(key)}]:${inner(each)}`);
   return `{${properties.join()}}`;
@@ -45,6 +48,9 @@ function scriptSource(script: string): string {
   return `(0,eval)(${JSON.stringify(script)})`;
 }
 
+/** So that the content also outlasts the caller's own `JSON.stringify`. */
+const withJson = (value: object) => Object.defineProperty(value, "toJSON", { value: () => plain(value) });
+
 function decode(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(decode);
   if (!isRecord(value)) return value;
@@ -53,6 +59,9 @@ function decode(value: unknown): unknown {
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, decode(each)]));
   }
   if (special === "undefined") return undefined;
+  if (special === "Set") return withJson(new Set(decode(value.content) as unknown[]));
+  if (special === "Map") return withJson(new Map(decode(value.content) as [unknown, unknown][]));
+  if (special === "Error") return withJson(Object.assign(new Error(), decode(value.content)));
   return special.endsWith("n") ? BigInt(special.slice(0, -1)) : Number(special);
 }
 
@@ -65,7 +74,7 @@ export const scriptHelpers: Helper[] = [
       "$Data",
     ],
     description:
-      "Runs code once in the page, awaits it and returns its value. A function is sent as text, so pass it values in `arg`. `NaN`, `-0` and bigints survive; a DOM node becomes `undefined`.",
+      "Runs code once in the page, awaits it and returns its value. A function is sent as text, so pass it values in `arg`. `NaN`, `-0`, bigints, Sets, Maps and Errors survive; a DOM node becomes `undefined`.",
     effect: "runs",
     async run(context, code: unknown, options?: unknown): Promise<unknown> {
       const { arg, targetId } = optionsArg(options, ["arg", "targetId"]);

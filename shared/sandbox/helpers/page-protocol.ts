@@ -1,8 +1,5 @@
 // What the helpers and their page-side halves, in shared/page/runtime, both know.
 
-/** The key under which a value that JSON lacks travels, as its source text. */
-export const SPECIAL = "\0xwebmcp";
-
 export type ElementState = "attached" | "detached" | "visible" | "hidden";
 
 /** What an element is wanted for, which decides when it is ready. */

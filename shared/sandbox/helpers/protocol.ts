@@ -45,6 +45,7 @@ export const protocolHelpers: Helper[] = [
       context.ask("listen", {}).catch(ignore);
       return context.events.next(
         (event, attached) => event.method === wanted && inSession(event, attached) && predicate(event),
+        context.clock,
         context.waitBudget(secondsArg(timeoutSec, "timeoutSec", 30)),
       );
     },

@@ -1,14 +1,4 @@
-import { unavailable } from "../code/no-node.ts";
-import type { DeclarationKind } from "../code/compile-cell.ts";
-
-/** What a compiled cell calls in place of its declarations. */
-export interface CellHooks {
-  /** Assigning to `init.name` is the declaration of a `let`, `const` or class. */
-  init: object;
-  /** Makes a declared function's own variable the home of the binding. */
-  lend(name: string, get: () => unknown, set: (value: unknown) => void): void;
-  import(): Promise<never>;
-}
+import type { CellHooks, DeclarationKind } from "../code/compile-cell.ts";
 
 interface Binding {
   get(): unknown;
@@ -39,7 +29,7 @@ export class Bindings {
   }
 
   /** Hoists a cell's declarations. */
-  enter(declared: Map<string, DeclarationKind>): CellHooks {
+  enter(declared: Map<string, DeclarationKind>): Pick<CellHooks, "init" | "lend"> {
     const init = Object.create(null);
     for (const [name, kind] of declared) {
       this.#expose(name);
@@ -55,7 +45,6 @@ export class Bindings {
         this.#bind(name, { get, set, constant: false });
         this.#lent.set(name, [...(this.#lent.get(name) ?? []), set]);
       },
-      import: () => Promise.reject(unavailable("import")),
     };
   }
 

@@ -4,6 +4,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { isRecord } from "../../base/text.ts";
 import { textArg } from "../step/arguments.ts";
 import type { HelperContext } from "../step/context.ts";
+import { toJson } from "../step/plain.ts";
 import type { StepFunction } from "../step/helper.ts";
 
 function bytesOf(value: unknown): Uint8Array | null {
@@ -66,9 +67,9 @@ export const MEMORY_STEPS: StepFunction[] = [
     effect: "none",
     oursOnly: true,
     async run(context, key, value) {
-      if (JSON.stringify(value) === undefined)
-        throw new TypeError("The value must be JSON. To unset a key, delete it.");
-      await askMemory(context, "set", key, value);
+      const json = toJson(value);
+      if (json === undefined) throw new TypeError("The value must be JSON. To unset a key, delete it.");
+      await askMemory(context, "set", key, JSON.parse(json));
     },
   },
   {

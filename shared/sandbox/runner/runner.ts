@@ -80,6 +80,7 @@ export function startRunner(channel: Channel, evaluate: Evaluate = evaluateWithS
       },
       runCellTool: (request, { signal }) =>
         runCall(request.call, request.budgetMs, (scope) => theRepl().runTool(request, scope, signal)),
+      clock: ({ call, stopped }) => scopes.get(call)?.setClockStopped(stopped),
       checkValue: ({ schema, value }) => ({ problem: loadValidator().checkValue(schema, value) }),
       event: ({ call, attached, ...event }) => scopes.get(call)?.events.add(event, attached),
       pastEvents: ({ events }) => {

@@ -17,3 +17,43 @@ export async function letQueuedTasksRun(): Promise<void> {
   await sleep(0);
   await sleep(0);
 }
+
+interface Alarm {
+  at: number;
+  ring(): void;
+  handle?: Handle;
+}
+
+/** The time of one call. It stands still while the user is being asked, so that no helper's time runs out meanwhile. */
+export class CallClock {
+  readonly #alarms = new Set<Alarm>();
+  #stoppedAt: number | undefined;
+  #stoppedMs = 0;
+
+  now(): number {
+    return (this.#stoppedAt ?? Date.now()) - this.#stoppedMs;
+  }
+
+  /** Returns the function that cancels it. */
+  after(ms: number, ring: () => void): () => void {
+    const alarm: Alarm = { at: this.now() + ms, ring };
+    this.#alarms.add(alarm);
+    this.#set(alarm);
+    return () => {
+      clock.clearTimeout(alarm.handle);
+      this.#alarms.delete(alarm);
+    };
+  }
+
+  setStopped(stopped: boolean): void {
+    this.#stoppedMs = Date.now() - this.now();
+    this.#stoppedAt = stopped ? Date.now() : undefined;
+    for (const alarm of this.#alarms) this.#set(alarm);
+  }
+
+  #set(alarm: Alarm): void {
+    clock.clearTimeout(alarm.handle);
+    if (this.#stoppedAt !== undefined) return;
+    alarm.handle = clock.setTimeout(() => this.#alarms.delete(alarm) && alarm.ring(), alarm.at - this.now());
+  }
+}

@@ -1,11 +1,13 @@
 import type { ParamsOf, ResultOf } from "../../protocol/rpc.ts";
 import type { PortApi } from "../../protocol/runner.ts";
+import type { CallClock } from "./clock.ts";
 import type { EventLog } from "./events.ts";
 
 /** All that a helper has: the engine, the events and the clock of the call that it runs in. */
 export interface HelperContext {
   ask<M extends keyof PortApi>(method: M, params: Omit<ParamsOf<PortApi, M>, "call">): Promise<ResultOf<PortApi, M>>;
   readonly events: EventLog;
+  readonly clock: CallClock;
   /** Modules of shared/page that run in the page's own world, each as one expression. */
   readonly pageCode: Record<"encode" | "measure" | "text" | "state" | "field" | "ready" | "click", string>;
   /** `wantedMs`, or less if the call's deadline is nearer. */

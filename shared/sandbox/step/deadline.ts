@@ -1,5 +1,5 @@
 import { hasCode } from "../../base/errors.ts";
-import { clock, sleep } from "./clock.ts";
+import { sleep } from "./clock.ts";
 import type { HelperContext } from "./context.ts";
 import { lostDocument } from "./evaluate.ts";
 
@@ -22,11 +22,11 @@ export class Deadline {
   constructor(context: HelperContext, wantedMs: number) {
     this.#context = context;
     this.#ms = context.waitBudget(wantedMs);
-    this.#end = Date.now() + this.#ms;
+    this.#end = context.clock.now() + this.#ms;
   }
 
   get leftMs(): number {
-    return Math.max(0, this.#end - Date.now());
+    return Math.max(0, this.#end - this.#context.clock.now());
   }
 
   timedOut(wanted: string, problem: string): Error {
@@ -58,8 +58,8 @@ export class Deadline {
     // Half of the margin that waits leave before the call's deadline is there to be used for this.
     const ms = Math.min(this.leftMs + GRACE_MS, this.#context.waitBudget(Number.POSITIVE_INFINITY) + 250);
     return new Promise((resolve, reject) => {
-      const timer = clock.setTimeout(() => reject(new NoAnswer("the page did not answer")), ms);
-      void attempt.then(resolve, reject).finally(() => clock.clearTimeout(timer));
+      const cancel = this.#context.clock.after(ms, () => reject(new NoAnswer("the page did not answer")));
+      void attempt.then(resolve, reject).finally(cancel);
     });
   }
 }

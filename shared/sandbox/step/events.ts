@@ -1,6 +1,6 @@
 import { LIMITS } from "../../base/limits.ts";
 import type { TimedEvent } from "../../protocol/runner.ts";
-import { clock } from "./clock.ts";
+import type { CallClock } from "./clock.ts";
 
 interface Waiter {
   offer(event: TimedEvent, attached: boolean): void;
@@ -27,14 +27,18 @@ export class EventLog {
   }
 
   /** The first later event that `matches`, which may answer with a promise. */
-  next(matches: (event: TimedEvent, attached: boolean) => unknown, timeoutMs: number): Promise<TimedEvent | null> {
+  next(
+    matches: (event: TimedEvent, attached: boolean) => unknown,
+    clock: CallClock,
+    timeoutMs: number,
+  ): Promise<TimedEvent | null> {
     return new Promise((resolve, reject) => {
       const finish = (settle: () => void) => {
         waiter.cancel();
         settle();
       };
       const fail = (error: unknown) => finish(() => reject(error));
-      const timer = clock.setTimeout(() => finish(() => resolve(null)), timeoutMs);
+      const cancelAlarm = clock.after(timeoutMs, () => finish(() => resolve(null)));
       const waiter: Waiter = {
         offer(event, attached) {
           const judge = (verdict: unknown) => verdict && finish(() => resolve(event));
@@ -47,7 +51,7 @@ export class EventLog {
           }
         },
         cancel: () => {
-          clock.clearTimeout(timer);
+          cancelAlarm();
           this.#waiters.delete(waiter);
         },
       };
