@@ -3,8 +3,8 @@ import type { Route } from "../../tests/support/site.ts";
 
 export const TITLE = "Bench shop";
 export const LINKS = 10;
-export const FIELDS = ["name", "email", "street", "city", "note"] as const;
-export type FormValues = Record<(typeof FIELDS)[number], string>;
+const FIELDS = ["name", "email", "street", "city", "note"] as const;
+type FormValues = Record<(typeof FIELDS)[number], string>;
 
 /** About 100 characters in all, and different in each round. */
 export function formValues(round: number): FormValues {

@@ -1,21 +1,19 @@
 import { loadavg } from "node:os";
-import { PEER_VERSIONS } from "./contestants/peers.ts";
+import { PEER_VERSIONS } from "./peers.ts";
 import { hardware } from "./hardware.ts";
 import { type Findings, markdown, type Target } from "./report.ts";
 import { browsing } from "./sections/browsing.ts";
 import { calls } from "./sections/calls.ts";
 import { crowd } from "./sections/crowd.ts";
-import { idle } from "./sections/idle.ts";
 import { library } from "./sections/library.ts";
-import { policy } from "./sections/policy.ts";
+import { programs } from "./sections/programs.ts";
 import { remote } from "./sections/remote.ts";
 import { start } from "./sections/start.ts";
-import { tasks } from "./sections/tasks.ts";
 import { waits } from "./sections/waits.ts";
 import { Stage } from "./stage.ts";
 
 const SECTIONS = new Map<string, (stage: Stage) => Promise<Findings>>(
-  Object.entries({ start, calls, tasks, waits, policy, remote, library, browsing, crowd, idle }),
+  Object.entries({ start, calls, programs, waits, remote, library, browsing, crowd }),
 );
 
 const asked = process.argv.slice(2);

@@ -9,7 +9,6 @@ export function quantile(values: number[], share: number): number {
 
 export const median = (values: number[]) => quantile(values, 0.5);
 export const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
-export const mean = (values: number[]) => sum(values) / values.length;
 
 /** Numbers in [0, 1) that are the same for the same seed (Mulberry32). */
 export function seededRandom(seed: number): () => number {
@@ -31,27 +30,18 @@ export async function timed<T>(work: () => Promise<T>, expected: T): Promise<num
   return ms;
 }
 
-export interface Arm {
-  sample(round: number): Promise<number>;
-  /** For an arm that is many times slower than the rest: it takes part in one round of so many. */
-  every?: number;
-}
+type Arm = (round: number) => Promise<number>;
 
 /** Each round samples every arm once, in a new order, so that no arm always inherits the same one's leftover work. */
 export async function takeTurns<Name extends string>(
-  arms: Record<Name, Arm | Arm["sample"]>,
+  arms: Record<Name, Arm>,
   { rounds, warmUp }: { rounds: number; warmUp: number },
 ): Promise<Record<Name, number[]>> {
   const random = seededRandom(1);
-  const entries = Object.entries<Arm | Arm["sample"]>(arms).map(([name, arm]) => ({
-    name,
-    samples: [] as number[],
-    ...(typeof arm === "function" ? { sample: arm } : arm),
-  }));
+  const entries = Object.entries<Arm>(arms).map(([name, sample]) => ({ name, sample, samples: [] as number[] }));
   for (let round = 0; round < warmUp + rounds; round++) {
     const order = entries.map((entry) => ({ entry, key: random() })).sort((a, b) => a.key - b.key);
     for (const { entry } of order) {
-      if (round % (entry.every ?? 1) !== 0) continue;
       const value = await entry.sample(round);
       if (round >= warmUp) entry.samples.push(value);
     }

@@ -4,7 +4,7 @@ import type { TestBrowser } from "../../tests/support/browser.ts";
 import { descendantsOf } from "../../tests/support/processes.ts";
 import { sum } from "./samples.ts";
 
-export const HAS_PROC = process.platform === "linux";
+const HAS_PROC = process.platform === "linux";
 
 const megabytes = (kibibytes: number) => (kibibytes * 1024) / 1e6;
 
@@ -33,25 +33,6 @@ function threadFiles(pid: number, name: string): [thread: string, text: string][
   return unlessGone(() => readdirSync(`/proc/${pid}/task`)).flatMap((thread) =>
     unlessGone<[string, string]>(() => [[thread, readFileSync(`/proc/${pid}/task/${thread}/${name}`, "utf8")]]),
   );
-}
-
-/** The processor time of each live thread so far, in milliseconds. */
-function threadTimes(pids: number[]): Map<string, number> {
-  const files = pids.flatMap((pid) => threadFiles(pid, "schedstat"));
-  return new Map(files.map(([thread, text]) => [thread, Number.parseInt(text) / 1e6]));
-}
-
-/** Each call of the result gives the processor milliseconds that the processes used since the call before. */
-export function cpuMeter(pids: number[]): () => number {
-  const seen = threadTimes(pids);
-  return () => {
-    let used = 0;
-    for (const [thread, ms] of threadTimes(pids)) {
-      used += ms - (seen.get(thread) ?? 0);
-      seen.set(thread, ms);
-    }
-    return used;
-  };
 }
 
 /** Nothing on its command line marks the sandbox's process, but no fixture page starts a worker. */

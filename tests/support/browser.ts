@@ -151,13 +151,11 @@ export class TestBrowser {
 
   /** Makes Chrome skip its prompt when the extension next asks for these, as if the user said yes. */
   async agreeTo(...origins: string[]) {
-    await this.inExtensionsPage(
-      async (id, origins) => {
-        for (const origin of origins) await chrome.developerPrivate.addHostPermission(id, origin);
-      },
-      EXTENSION_ID,
-      origins,
-    );
+    await this.inExtensionsPage(`(async () => {
+      for (const origin of ${JSON.stringify(origins)}) {
+        await chrome.developerPrivate.addHostPermission("${EXTENSION_ID}", origin);
+      }
+    })()`);
   }
 
   /** What the user's yes in Chrome's prompt does. */
@@ -173,7 +171,7 @@ export class TestBrowser {
 
   /** Resolves once the service worker, which hears of it a moment later, shows the same grants as Chrome. */
   #changeGrants(method: "request" | "remove", origins: string[]) {
-    const change = async (method, origins, name) => {
+    const change = async (method: "request" | "remove", origins: string[], name: string) => {
       const done = await chrome.permissions[method]({ origins });
       const wanted = String((await chrome.permissions.getAll()).origins);
       const port = chrome.runtime.connect({ name });
@@ -206,7 +204,7 @@ export class TestBrowser {
   async reloadExtension() {
     const not = this.nativeHostPid();
     await this.developerMode();
-    await this.inExtensionsPage((id) => chrome.developerPrivate.reload(id), EXTENSION_ID);
+    await this.inExtensionsPage(`chrome.developerPrivate.reload("${EXTENSION_ID}")`);
     await this.connected({ not });
   }
 }

@@ -51,7 +51,7 @@ export class Cdp extends EventEmitter {
     this.#socket.terminate();
   }
 
-  #receive({ id, method, params, sessionId, result, error }) {
+  #receive({ id, method, params, sessionId, result, error }: ReturnType<typeof JSON.parse>) {
     if (method === "Target.detachedFromTarget") {
       this.#fail((call) => call.sessionId === params.sessionId, "the target went away");
     }
@@ -62,7 +62,7 @@ export class Cdp extends EventEmitter {
     else call?.resolve(result);
   }
 
-  #fail(matches, reason: string) {
+  #fail(matches: (call: { sessionId?: string }) => boolean, reason: string) {
     for (const [id, call] of this.#pending) {
       if (!matches(call)) continue;
       this.#pending.delete(id);

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Readable } from "node:stream";
 import { DevToolsPipe } from "../../host/backends/launch/devtools-pipe.ts";
 import { findBrowser } from "../../host/setup/browsers/locate.ts";
 import { thisSystem } from "../../host/setup/browsers/system.ts";
@@ -30,13 +31,13 @@ export function chromePath(): string {
 }
 
 /** Rejects with all that the child printed if it ends first. */
-function printed(child: ChildProcess, stream, pattern: RegExp): Promise<string> {
+function printed(child: ChildProcess, stream: Readable | null, pattern: RegExp): Promise<string> {
   let text = "";
   const found = new Promise<string>((resolve) => {
-    stream.on("data", (data: Buffer) => {
+    stream?.on("data", (data: Buffer) => {
       text = (text + data.toString()).slice(-20_000);
       const match = pattern.exec(text);
-      if (match) resolve(match[1]);
+      if (match?.[1]) resolve(match[1]);
     });
   });
   const ended = once(child, "exit").then(() => Promise.reject(new Error(`${child.spawnfile} ended:\n${text}`)));

@@ -11,9 +11,20 @@ export interface McpOptions {
   roots?: string[];
 }
 
-export async function connectMcp([command, ...args]: string[], env, cwd: string, options: McpOptions) {
+export async function connectMcp(
+  [command = "", ...args]: string[],
+  env: NodeJS.ProcessEnv,
+  cwd: string,
+  options: McpOptions,
+) {
   const { name = "test-client", roots } = options;
-  const transport = new StdioClientTransport({ command, args, env, cwd, stderr: "pipe" });
+  const transport = new StdioClientTransport({
+    command,
+    args,
+    env: env as Record<string, string>,
+    cwd,
+    stderr: "pipe",
+  });
   let stderr = "";
   transport.stderr?.on("data", (data) => (stderr += data));
   const client = new Client({ name, version: "1.0.0" }, { capabilities: roots ? { roots: {} } : {} });

@@ -10,7 +10,7 @@ export interface ProcessEntry {
 /** Live processes. One that has ended and only waits to be reaped is left out. */
 export function processes(): ProcessEntry[] {
   const table = execFileSync("ps", ["-axww", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8", maxBuffer: 2 ** 26 });
-  return [...table.matchAll(/^ *(\d+) +(\d+) +([^Z\s]\S*) +(.*)$/gm)].map(([, pid, parent, , command]) => ({
+  return [...table.matchAll(/^ *(\d+) +(\d+) +([^Z\s]\S*) +(.*)$/gm)].map(([, pid, parent, , command = ""]) => ({
     pid: Number(pid),
     parent: Number(parent),
     command,

@@ -41,8 +41,8 @@ export async function startRelay(browserUrl: string, { delayMs = 0, token }: Rel
   function delayedLane() {
     const waiting: { due: number; deliver: () => void }[] = [];
     const drain = () => {
-      while (waiting.length > 0 && waiting[0].due <= performance.now()) waiting.shift()?.deliver();
-      if (waiting.length > 0) setTimeout(drain, waiting[0].due - performance.now());
+      while (waiting[0] && waiting[0].due <= performance.now()) waiting.shift()?.deliver();
+      if (waiting[0]) setTimeout(drain, waiting[0].due - performance.now());
     };
     return (deliver: () => void) => {
       if (waiting.push({ due: performance.now() + relay.delayMs / 2, deliver }) === 1) drain();

@@ -20,7 +20,12 @@ export type Reply =
 /** A function that returns nothing answers through `response` itself, or never. */
 export type Route = Reply | ((request: SiteRequest, response: ServerResponse) => Reply | void | Promise<Reply | void>);
 
-const TYPES = { js: "text/javascript", css: "text/css", json: "application/json", txt: "text/plain" };
+const TYPES: Record<string, string> = {
+  js: "text/javascript",
+  css: "text/css",
+  json: "application/json",
+  txt: "text/plain",
+};
 
 function answer(response: ServerResponse, path: string, reply: Reply) {
   const { status = 200, headers = {}, body = "", json } = typeof reply === "string" ? { body: reply } : reply;

@@ -1,4 +1,4 @@
-import { chromium, type Page } from "playwright";
+import { chromium, type Locator, type Page } from "playwright";
 import { EXTENSION_URL, type TestBrowser } from "./browser.ts";
 import { until } from "./until.ts";
 
@@ -10,6 +10,7 @@ export async function connectUi(browser: TestBrowser) {
   const playwright = await chromium.connectOverCDP(browser.chromium.url, { noDefaults: true });
   browser.workspace.onClose(() => playwright.close());
   const [context] = playwright.contexts();
+  if (!context) throw new Error("The browser has no context.");
   return {
     context,
     /** In a background tab, so that the popup's "this tab" is whichever tab the test puts in front. */
@@ -40,23 +41,24 @@ export async function attachTo(browser: TestBrowser, name: "popup" | "panel") {
   return until(() => context.pages().find((page) => page.url() === url));
 }
 
-export const button = (within, name: string | RegExp) => within.getByRole("button", { name, exact: true });
+export const button = (within: Page | Locator, name: string | RegExp) =>
+  within.getByRole("button", { name, exact: true });
 export const card = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 
 /** For a click that closes its own page, which may go before it has acknowledged the click. */
-export async function clickToClose(control) {
-  const page: Page = control.page();
+export async function clickToClose(control: Locator) {
+  const page = control.page();
   await control.click({ trial: true });
   const failure = await control.click().catch((error) => error);
   await until(() => page.isClosed(), { what: `the click to close its page (${failure ?? "it was acknowledged"})` });
 }
 
 /** Presses Tab until the control has the focus, then `key`. Fails if the keyboard cannot get there. */
-export async function pressOn(control, key = "Enter") {
+export async function pressOn(control: Locator, key = "Enter") {
   const { keyboard } = control.page();
   await control.click({ trial: true });
   for (let presses = 0; !(await control.evaluate((element) => element.matches(":focus-visible"))); presses++) {
-    if (presses > 80) throw new Error(`Tab never reaches ${control}`);
+    if (presses > 80) throw new Error(`Tab never reaches ${control.toString()}`);
     await keyboard.press("Tab");
   }
   await keyboard.press(key);

@@ -51,7 +51,7 @@ export class Workspace {
 
   /** Starts the CLI and leaves it running. `output` grows as it prints. */
   spawnCli(args: string[], { env, cwd = this.dir, command = [process.execPath, CLI] }: CliOptions = {}) {
-    const [program, ...first] = command;
+    const [program = "", ...first] = command;
     const child = tracked(spawn(program, [...first, ...args], { cwd, env: { ...this.env, ...env } }));
     const output = { stdout: "", stderr: "" };
     child.stdin.on("error", () => {});

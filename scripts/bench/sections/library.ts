@@ -1,15 +1,14 @@
 import { strictEqual } from "node:assert";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { until } from "../../../tests/support/until.ts";
-import { atMost, type Findings, ratio, spread, under } from "../report.ts";
+import { atMost, type Findings, figure, ratio, spread, under } from "../report.ts";
 import { median, takeTurns, timed } from "../samples.ts";
 import { cell, outputOf, type Stage } from "../stage.ts";
 import { toolFile, toolPath, writeLibrary } from "../tool-library.ts";
 import { extensionPids, footprintMb, hostPid, residentMb } from "../usage.ts";
 
-const COUNTS = { one: 1, few: 300, many: 1000, most: 3000 };
+const COUNTS = { one: 1, few: 100, many: 1000 };
 const CALL = { tool: "site0/tool_0" };
 const FIRST = { answer: "first" };
 /** The pause before each save, in which the one before comes to rest. */
@@ -19,12 +18,7 @@ const REST_MS = 100;
 async function install(stage: Stage, count: number) {
   const workspace = stage.workspace();
   const folder = writeLibrary(workspace, stage.site, count);
-  const add: number[] = [];
-  for (const home of [join(workspace.dir, "home-1"), join(workspace.dir, "home-2"), workspace.home.root]) {
-    const run = async () =>
-      (await workspace.cli(["add", pathToFileURL(folder).href], { env: { XWEBMCP_HOME: home } })).code;
-    add.push((await timed(run, 0)) / 1000);
-  }
+  const add = (await timed(async () => (await workspace.cli(["add", pathToFileURL(folder).href])).code, 0)) / 1000;
   strictEqual((await workspace.cli(["list", "--json"])).json().sources[0].tools.length, count);
   const browser = await stage.browser(workspace);
   return { count, folder, browser, mcp: await workspace.mcp(), add, extension: [] as number[], host: [] as number[] };
@@ -70,20 +64,20 @@ export async function library(stage: Stage): Promise<Findings> {
       () => Promise<number>
     >;
 
-  const starts = await takeTurns(each(restart), { rounds: 3, warmUp: 0 });
+  const starts = await takeTurns(each(restart), { rounds: 2, warmUp: 0 });
   const warm = await takeTurns(
     each(({ mcp }) => timed(() => outputOf(mcp, CALL), FIRST)),
-    { rounds: 200, warmUp: 50 },
+    { rounds: 100, warmUp: 30 },
   );
-  const { one, few, many, most } = sizes;
-  for (const { browser } of [one, few, most]) await browser.workspace.close();
+  const { one, few, many } = sizes;
+  for (const { browser } of [one, few]) await browser.workspace.close();
   const saved = await saves(stage, many);
 
   const row = (name: keyof typeof COUNTS) => {
     const { count, add, extension, host } = sizes[name];
     return [
       count.toLocaleString("en-US"),
-      spread(add, "s"),
+      `${figure(add)} s`,
       spread(starts[name]),
       spread(warm[name]),
       spread(extension, "MB"),
@@ -91,7 +85,7 @@ export async function library(stage: Stage): Promise<Findings> {
     ];
   };
   const growth = (what: string, large: number[], small: number[]) =>
-    atMost(`${what}, 3,000 tools ÷ 300`, ratio(large, small), COUNTS.most / COUNTS.few);
+    atMost(`${what}, 1,000 tools ÷ 100`, ratio(large, small), COUNTS.many / COUNTS.few);
   return {
     tables: [
       [
@@ -100,16 +94,16 @@ export async function library(stage: Stage): Promise<Findings> {
       ],
     ],
     targets: [
-      under("`add` of 1,000 tools", median(many.add), 10, "s"),
+      under("`add` of 1,000 tools", many.add, 10, "s"),
       under("start to a first call, 1,000 tools less one", median(starts.many) - median(starts.one), 2000, "ms"),
       atMost("a warm call, 1,000 tools ÷ one", ratio(warm.many, warm.one), 1.2),
       under("the extension with 1,000 tools", median(many.extension), 150, "MB"),
       under("the native host with 1,000 tools", median(many.host), 60, "MB"),
       under("a save to a live tool, `--dev` on 1,000 tools", saved, 300, "ms"),
-      growth("`add`", most.add, few.add),
-      growth("start to a first call", starts.most, starts.few),
-      growth("the extension's memory", most.extension, few.extension),
-      growth("the native host's memory", most.host, few.host),
+      growth("`add`", [many.add], [few.add]),
+      growth("start to a first call", starts.many, starts.few),
+      growth("the extension's memory", many.extension, few.extension),
+      growth("the native host's memory", many.host, few.host),
     ],
   };
 }

@@ -2,10 +2,15 @@ import { execSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { connectMcp, type Mcp } from "../../../tests/support/mcp.ts";
-import { ROOT, type Workspace } from "../../../tests/support/workspace.ts";
+import type { TestBrowser } from "../../tests/support/browser.ts";
+import { connectMcp, type Mcp } from "../../tests/support/mcp.ts";
+import { ROOT, type Workspace } from "../../tests/support/workspace.ts";
 
-export const PEER_VERSIONS = { "@playwright/mcp": "0.0.86", "chrome-devtools-mcp": "1.13.0" };
+export const PEER_VERSIONS = {
+  "@playwright/mcp": "0.0.86",
+  "chrome-devtools-mcp": "1.13.0",
+  "agent-browser": "0.41.2",
+};
 
 const FOLDER = join(ROOT, ".cache", "peers");
 const NO_OUTSIDE_TRAFFIC = { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1", CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: "1" };
@@ -24,12 +29,23 @@ export function installPeers(): void {
 }
 
 /** Started by Node itself, as ours is: `npx` would add its own time. */
-export async function startPeer(workspace: Workspace, name: keyof typeof PEER_VERSIONS, args: string[]): Promise<Mcp> {
+async function startPeer(workspace: Workspace, name: keyof typeof PEER_VERSIONS, args: string[]): Promise<Mcp> {
   const [program = ""] = Object.values(installed(name)?.bin ?? {});
   const command = [process.execPath, join(FOLDER, "node_modules", name, program), ...args];
   const mcp = await connectMcp(command, { ...workspace.desktopEnv, ...NO_OUTSIDE_TRAFFIC }, workspace.dir, {});
   workspace.onClose(mcp.close);
   return mcp;
+}
+
+/** Tuned: no snapshot after each action, and no pause for the page to settle. */
+export function startPlaywright({ workspace, chromium }: TestBrowser, flags: string[] = []) {
+  const tuned = ["--snapshot-mode", "none", "--timeout-settle", "0"];
+  return startPeer(workspace, "@playwright/mcp", ["--cdp-endpoint", chromium.url, ...tuned, ...flags]);
+}
+
+export function startDevtools({ workspace, chromium }: TestBrowser, flags: string[] = []) {
+  const quiet = ["--no-usage-statistics", "--no-performance-crux"];
+  return startPeer(workspace, "chrome-devtools-mcp", ["--wsEndpoint", chromium.url, ...quiet, ...flags]);
 }
 
 /** The peers answer in prose. This gives the first group of `pattern` in it. */
