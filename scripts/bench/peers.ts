@@ -1,6 +1,6 @@
-import { execSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { exec, execSync } from "node:child_process";
+import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import type { TestBrowser } from "../../tests/support/browser.ts";
 import { connectMcp, type Mcp } from "../../tests/support/mcp.ts";
@@ -13,7 +13,16 @@ export const PEER_VERSIONS = {
 };
 
 const FOLDER = join(ROOT, ".cache", "peers");
-const NO_OUTSIDE_TRAFFIC = { CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1", CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: "1" };
+const NO_OUTSIDE_TRAFFIC = {
+  CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1",
+  CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: "1",
+  AGENT_BROWSER_NO_VERSION_CHECK: "1",
+};
+
+export interface Reply {
+  text: string;
+  failed: boolean;
+}
 
 function installed(name: string): { version: string; bin: Record<string, string> } | undefined {
   const file = join(FOLDER, "node_modules", name, "package.json");
@@ -37,22 +46,55 @@ async function startPeer(workspace: Workspace, name: keyof typeof PEER_VERSIONS,
   return mcp;
 }
 
-/** Tuned: no snapshot after each action, and no pause for the page to settle. */
-export function startPlaywright({ workspace, chromium }: TestBrowser, flags: string[] = []) {
-  const tuned = ["--snapshot-mode", "none", "--timeout-settle", "0"];
-  return startPeer(workspace, "@playwright/mcp", ["--cdp-endpoint", chromium.url, ...tuned, ...flags]);
+/** Tuned: no snapshot and no echo of code after each action, and no pause for the page to settle. */
+export function startPlaywright({ workspace, chromium }: TestBrowser) {
+  const tuned = ["--snapshot-mode", "none", "--codegen", "none", "--timeout-settle", "0"];
+  return startPeer(workspace, "@playwright/mcp", ["--cdp-endpoint", chromium.url, ...tuned]);
 }
 
-export function startDevtools({ workspace, chromium }: TestBrowser, flags: string[] = []) {
-  const quiet = ["--no-usage-statistics", "--no-performance-crux"];
-  return startPeer(workspace, "chrome-devtools-mcp", ["--wsEndpoint", chromium.url, ...quiet, ...flags]);
+export function startDevtools({ workspace, chromium }: TestBrowser) {
+  const quiet = ["--no-usage-statistics", "--no-performance-crux", "--no-source-maps"];
+  return startPeer(workspace, "chrome-devtools-mcp", ["--wsEndpoint", chromium.url, ...quiet]);
+}
+
+/** A shell in which `agent-browser` is the native program, as after a global installation, attached to this browser. */
+export function startAgentBrowser({ workspace, chromium }: TestBrowser) {
+  const root = join(FOLDER, "node_modules", "agent-browser");
+  const program = join(root, "bin", `agent-browser-${process.platform}-${process.arch}`);
+  const bin = join(workspace.dir, "bin");
+  chmodSync(program, 0o755);
+  mkdirSync(bin);
+  symlinkSync(program, join(bin, "agent-browser"));
+  const env = {
+    ...workspace.desktopEnv,
+    ...NO_OUTSIDE_TRAFFIC,
+    PATH: bin + delimiter + process.env.PATH,
+    AGENT_BROWSER_CDP: chromium.url,
+    AGENT_BROWSER_SOCKET_DIR: workspace.dir,
+    AGENT_BROWSER_DEFAULT_TIMEOUT: "10000",
+    // Ends its daemon, should this process never reach its clean-up.
+    AGENT_BROWSER_IDLE_TIMEOUT_MS: "600000",
+  };
+  const shell = (command: string) =>
+    new Promise<Reply>((resolve) => {
+      exec(command, { env, cwd: workspace.dir }, (error, stdout, stderr) =>
+        resolve({ text: (stdout + stderr).trim(), failed: error !== null }),
+      );
+    });
+  workspace.onClose(() => shell("agent-browser close"));
+  return { shell, guide: readFileSync(join(root, "skill-data", "core", "SKILL.md"), "utf8") };
+}
+
+/** What a model is shown of a tool's result. */
+export async function callTool(mcp: Mcp, name: string, input: Record<string, unknown>): Promise<Reply> {
+  const { content, isError } = (await mcp.client.callTool({ name, arguments: input })) as CallToolResult;
+  return { text: content.flatMap((item) => (item.type === "text" ? item.text : [])).join("\n"), failed: !!isError };
 }
 
 /** The peers answer in prose. This gives the first group of `pattern` in it. */
 export async function ask(mcp: Mcp, name: string, input: Record<string, unknown>, pattern = /(.*)/s): Promise<string> {
-  const { content, isError } = (await mcp.client.callTool({ name, arguments: input })) as CallToolResult;
-  const text = content.flatMap((item) => (item.type === "text" ? item.text : [])).join("\n");
+  const { text, failed } = await callTool(mcp, name, input);
   const found = pattern.exec(text)?.[1];
-  if (isError || found === undefined) throw new Error(`${name} answered:\n${text}`);
+  if (failed || found === undefined) throw new Error(`${name} answered:\n${text}`);
   return found;
 }
