@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { registrySchema } from "../host/library/authoring/validate/registry-schema.ts";
+import { registrySchema } from "../host/library/authoring/registry-schema.ts";
 import { HELPERS } from "../shared/sandbox/helpers/table.ts";
 
 function helperDeclarations(): string {

@@ -7,7 +7,7 @@ import type { LibraryFeed } from "../../shared/protocol/library-feed.ts";
 import { type ToolFile, toolFileSchema } from "../../shared/protocol/tool-files.ts";
 import { sha256Of } from "../system/hash.ts";
 import { FOLDER_MODE } from "../system/home.ts";
-import { watchFolders } from "../library/store/watch.ts";
+import { watchFolders } from "../system/watch.ts";
 import { isRunning } from "../system/processes.ts";
 import { readStoredJson, writeStoredJson } from "../system/stored-json.ts";
 

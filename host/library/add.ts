@@ -2,12 +2,13 @@ import { decodeText } from "../system/files.ts";
 import type { Home } from "../system/home.ts";
 import { readAllowed } from "./store/allowed.ts";
 import { describeFiles, isBroken } from "./store/describe.ts";
+import { checkLockSizes, lockEntries } from "./store/entries.ts";
 import { fullName, type Lock, type LockedSource, type LockedTool, urlOf } from "./store/lock.ts";
 import { type ReadOptions, readSourceContent, type SourceContent } from "./sources/read.ts";
 import { sourceKey } from "./sources/spec.ts";
 import { UNREAD_TEXT } from "./sources/tree.ts";
 import { currentHash, type DescribedFile, pathOf, readIntact, storeFile } from "./store/store.ts";
-import { checkLockSizes, lockEntries, type UpdateListeners, updateLock } from "./store/update.ts";
+import { type UpdateListeners, updateLock } from "./store/update.ts";
 
 /** One version of a tool. `text` is absent if its file was lost or damaged. */
 export interface Version {

@@ -6,7 +6,7 @@ import type { ToolFile } from "../../shared/protocol/tool-files.ts";
 import { decodeText, fileStamp } from "../system/files.ts";
 import { describeFiles, isBroken } from "./store/describe.ts";
 import { stackName } from "./store/lock.ts";
-import { REGISTRY_FILE } from "./store/registry.ts";
+import { REGISTRY_FILE } from "./sources/registry.ts";
 import { type LocalSource, openLocal } from "./sources/folder.ts";
 import { readRegistry, type Selected, selectListed, selectPresent } from "./sources/select.ts";
 import { isSkippedFolder, UNREAD_TEXT } from "./sources/tree.ts";

@@ -5,8 +5,8 @@ import type { ToolFile } from "../../shared/protocol/tool-files.ts";
 import { keepWarm } from "../quickjs/describe.ts";
 import { DevFiles } from "./dev-files.ts";
 import { fullName } from "./store/lock.ts";
-import { checkNamespaceSizes } from "./store/update.ts";
-import { watchFolders } from "./store/watch.ts";
+import { checkNamespaceSizes } from "./store/entries.ts";
+import { watchFolders } from "../system/watch.ts";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 4000;

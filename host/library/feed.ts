@@ -7,9 +7,9 @@ import { FOLDER_MODE, type Home } from "../system/home.ts";
 import { readAllowed, setAllowed } from "./store/allowed.ts";
 import { loadFiles, toToolFile } from "./store/load.ts";
 import { readLock } from "./store/lock.ts";
-import { readLockWithEdits } from "./store/my-tools.ts";
 import { readIntact, referencedFiles, storedPath } from "./store/store.ts";
-import { watchFolders } from "./store/watch.ts";
+import { readLockWithEdits } from "./store/update.ts";
+import { watchFolders } from "../system/watch.ts";
 
 /** Never fails: what cannot be read is left out, and named in `warnings`. */
 async function readLibrary(home: Home): Promise<LibrarySnapshot> {
@@ -29,30 +29,22 @@ async function readLibrary(home: Home): Promise<LibrarySnapshot> {
   return snapshot;
 }
 
-/** The text of the library's file with this hash; `null` if none has it any more. */
-export async function readSource(home: Home, hash: string): Promise<string | null> {
-  if (!/^[0-9a-f]{64}$/.test(hash)) return null;
-  const inStore = () => readIntact(storedPath(home, hash), hash);
+/** The text of the library's file with this hash. */
+async function readSource(home: Home, hash: string): Promise<{ source: string }> {
   const ofGoProgram = async () =>
-    [...referencedFiles(home, await readLock(home))]
-      .map(([path, sha256]) => sha256 === hash && readIntact(path, hash))
-      .find(Boolean);
-  // The store again at the end, since an update meanwhile moves the Go program's files there.
-  const bytes = inStore() || (await ofGoProgram()) || inStore();
-  return bytes && decodeText(bytes);
+    [...referencedFiles(home, await readLock(home))].find(([, each]) => each === hash)?.[0];
+  const bytes = readIntact(storedPath(home, hash), hash) ?? readIntact((await ofGoProgram()) ?? "", hash);
+  if (bytes) return { source: decodeText(bytes) };
+  throw new CodedError(
+    "invalid_tool",
+    "The tool's file is missing or no longer matches its hash, so it was not run. `xwebmcp list` names the repair.",
+  );
 }
 
 export function libraryFeed(home: Home): LibraryFeed {
   return {
     readLibrary: () => readLibrary(home),
-    async readSource({ hash }) {
-      const source = await readSource(home, hash);
-      if (source !== null) return { source };
-      throw new CodedError(
-        "invalid_tool",
-        "The tool's file is missing or no longer matches its hash, so it was not run. `xwebmcp list` names the repair.",
-      );
-    },
+    readSource: ({ hash }) => readSource(home, hash),
     async setAllowed({ namespace, domain, allowed }) {
       await setAllowed(home, namespace, domain, allowed);
       return null;

@@ -8,10 +8,11 @@ import { parseOrRefuse } from "../../shared/protocol/validate.ts";
 import { isMissing } from "../system/files.ts";
 import type { Home } from "../system/home.ts";
 import { describeFile, fileTooLarge, type RawFile } from "./store/describe.ts";
+import { lockEntries } from "./store/entries.ts";
 import { dropTools, type LockedTool } from "./store/lock.ts";
-import { adoptEdits, discardEditable, editablePath, replaceInstalled, saveEditable } from "./store/my-tools.ts";
+import { editablePath, replaceInstalled, saveEditable } from "./store/my-tools.ts";
 import { storeFile } from "./store/store.ts";
-import { lockEntries, updateLock } from "./store/update.ts";
+import { updateLock } from "./store/update.ts";
 
 export interface InstallRequest {
   path?: string;
@@ -72,21 +73,17 @@ export async function installTool(home: Home, request: InstallRequest): Promise<
     tool,
     examples,
   }));
-  return updateLock(home, async (lock, afterCommit) => {
-    await adoptEdits(home, lock);
+  return updateLock(home, async (lock) => {
     storeFile(home, described);
     if (request.source !== undefined) {
-      const { path, replaced } = await saveEditable(home, lock, described);
-      afterCommit(() => discardEditable(home, lock, replaced));
-      return { namespace, tools, file: path, note: FOLLOWED };
+      return { namespace, tools, file: await saveEditable(home, lock, described), note: FOLLOWED };
     }
     const own = lock.installed.find(
       (tool) => tool.namespace === namespace && editablePath(home, tool) === described.file,
     );
     const link = own && { file: own.file, saved_sha256: own.saved_sha256 };
     const entries = lockEntries(described).map((entry) => ({ ...entry, ...link }));
-    const replaced = replaceInstalled(lock, entries).filter((tool) => editablePath(home, tool) !== described.file);
-    afterCommit(() => discardEditable(home, lock, replaced));
+    replaceInstalled(lock, entries);
     return { namespace, tools, file: described.file, note: own ? FOLLOWED : COPIED };
   });
 }
@@ -103,8 +100,7 @@ export async function removeTool(
     (id ?? tool.id) === tool.id &&
     (namespace ?? tool.namespace) === tool.namespace &&
     (name ?? tool.name) === tool.name;
-  return updateLock(home, async (lock, afterCommit) => {
-    await adoptEdits(home, lock);
+  return updateLock(home, (lock) => {
     const tool = lock.installed.find(isMeant) ?? lock.sources.flatMap((source) => source.tools).find(isMeant);
     if (!tool) {
       throw new CodedError(
@@ -114,7 +110,6 @@ export async function removeTool(
       );
     }
     dropTools(lock, [tool]);
-    afterCommit(() => discardEditable(home, lock, [tool]));
     return { removed: tool.id ?? `${tool.namespace}/${tool.name}`, namespace: tool.namespace };
   });
 }

@@ -4,7 +4,8 @@ import type { Home } from "../system/home.ts";
 import { readAllowed } from "./store/allowed.ts";
 import { type LoadedFile, loadFiles, lockedDefinitions } from "./store/load.ts";
 import { fullName, type Lock } from "./store/lock.ts";
-import { editablePath, readLockWithEdits } from "./store/my-tools.ts";
+import { editablePath } from "./store/my-tools.ts";
+import { readLockWithEdits } from "./store/update.ts";
 import { describeSource, sitesOf } from "./report.ts";
 
 export interface Overview {

@@ -2,7 +2,6 @@ import { existsSync, realpathSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import type { Home } from "../system/home.ts";
 import { allTools, dropTools, fullName, type Lock, type LockedSource, type LockedTool, urlOf } from "./store/lock.ts";
-import { adoptEdits, discardEditable } from "./store/my-tools.ts";
 import { localPath, parseGitSpec, sourceKey } from "./sources/spec.ts";
 import { type UpdateListeners, updateLock } from "./store/update.ts";
 
@@ -45,11 +44,9 @@ function toolsNamed(lock: Lock, target: string): LockedTool[] {
 export function removeFromLibrary(home: Home, target: string, listeners: UpdateListeners): Promise<Removal> {
   return updateLock(
     home,
-    async (lock, afterCommit) => {
-      await adoptEdits(home, lock);
+    (lock) => {
       const tools = toolsNamed(lock, target);
       dropTools(lock, tools);
-      afterCommit(() => discardEditable(home, lock, tools));
       const left = new Set(allTools(lock).map(fullName));
       return { tools, stillThere: tools.map(fullName).filter((name) => left.has(name)) };
     },

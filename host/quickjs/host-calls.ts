@@ -2,25 +2,6 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { TextDecoder } from "node:util";
 import { INTL_METHODS, type IntlCall } from "./intl-methods.ts";
 
-const URL_PARTS = [
-  "href",
-  "origin",
-  "protocol",
-  "username",
-  "password",
-  "host",
-  "hostname",
-  "port",
-  "pathname",
-  "search",
-  "hash",
-] as const;
-
-export type UrlPart = (typeof URL_PARTS)[number];
-export type UrlParts = Record<UrlPart, string>;
-
-const partsOf = (url: URL) => Object.fromEntries(URL_PARTS.map((part) => [part, url[part]])) as UrlParts;
-
 type IntlObject = Record<string, (...args: unknown[]) => unknown>;
 
 /** Kept because a sort or a loop uses one many times, and making it costs far more than using it. */
@@ -40,15 +21,6 @@ function intl({ kind, settings, method, args }: IntlCall): unknown {
  * none may touch a file, the environment, a process or the network.
  */
 export const hostCalls = {
-  parseUrl: ({ input, base }: { input: string; base?: string }) =>
-    URL.canParse(input, base) ? partsOf(new URL(input, base)) : null,
-  changeUrl({ href, part, value }: { href: string; part: UrlPart; value: string }) {
-    const url = new URL(href);
-    if (part !== "origin" && URL_PARTS.includes(part)) url[part] = value;
-    return partsOf(url);
-  },
-  parseQuery: (query: string) => [...new URLSearchParams(query)],
-  formatQuery: (pairs: [string, string][]) => new URLSearchParams(pairs).toString(),
   encodeText: (text: string) => new TextEncoder().encode(text),
   encodingOf: (label: string) => new TextDecoder(label).encoding,
   decodeText: (
@@ -78,6 +50,6 @@ export interface HostLink {
   /** Evaluates a script in the guest under a file name, which QuickJS's own `eval` cannot give it. */
   evaluate(codeJson: string, file: string): unknown;
   send(json: string): void;
-  /** The exports of `guest/web.ts`. */
-  loadWeb(): unknown;
+  /** Evaluates `guest/<name>.ts`, and gives its exports. */
+  load(name: "web" | "url" | "clone"): unknown;
 }

@@ -7,9 +7,12 @@ import {
   type QuickJSWASMModule,
 } from "quickjs-emscripten-core";
 import bootBundle from "./guest/boot.ts?bundle";
-import webBundle from "./guest/web.ts?bundle";
+import clone from "./guest/clone.ts?bundle";
+import url from "./guest/url.ts?bundle";
+import web from "./guest/web.ts?bundle";
 import { type HostLink, hostCalls, type RealmCalls } from "./host-calls.ts";
 
+const LAZY_BUNDLES: Record<string, string> = { web, url, clone };
 const PAGES_PER_MIB = 16;
 /** Well under the WebAssembly stack and the thread's own, so that runaway recursion is an ordinary error. */
 const STACK_BYTES = 1024 * 1024;
@@ -76,7 +79,7 @@ export class Realm {
     offer("send", (json) => {
       events.message(context.getString(json));
     });
-    offer("loadWeb", () => this.#evaluate(webBundle, "xwebmcp"));
+    offer("load", (name) => this.#evaluate(LAZY_BUNDLES[context.getString(name)] ?? "", "xwebmcp"));
     this.#guest = this.#evaluate(bootBundle, "xwebmcp")
       .unwrap()
       .consume((exports) => context.callMethod(exports, "boot", [link]).unwrap());

@@ -3,12 +3,11 @@ import { readdir, rm, rmdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { ignore } from "../../shared/base/errors.ts";
-import { readJsonIfValid } from "../system/files.ts";
+import { readJsonIfValid, removeWithEmptyFolders } from "../system/files.ts";
 import { DEFAULT_HOME_NAME, type Home } from "../system/home.ts";
 import { readLock } from "../library/store/lock.ts";
 import { editablePath } from "../library/store/my-tools.ts";
 import { referencedFiles, storeFolder } from "../library/store/store.ts";
-import { removeWithEmptyFolders } from "../library/store/update.ts";
 import { launchedFolder } from "../backends/launch/launch-slot.ts";
 
 export const remove = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 5 });

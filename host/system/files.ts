@@ -1,35 +1,22 @@
-import { isUtf8 } from "node:buffer";
 import { statSync } from "node:fs";
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readFile, rm, rmdir } from "node:fs/promises";
 import { dirname } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import writeFileAtomic from "write-file-atomic";
 import type * as z from "zod";
+import { ignore } from "../../shared/base/errors.ts";
 import { isRecord } from "../../shared/base/text.ts";
 import { FILE_MODE, FOLDER_MODE } from "./home.ts";
 
-/** Without a byte-order mark, UTF-16 shows by the zero byte of its first character: code and JSON start in ASCII. */
-function utf16Order([first, second]: Uint8Array): "le" | "be" | null {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "be";
-  return null;
-}
-
-function decodeUnicode(buffer: Buffer): string | null {
-  const order = utf16Order(buffer);
-  if (order === null) return isUtf8(buffer) ? buffer.toString("utf8") : null;
-  if (buffer.length % 2 !== 0) return null;
-  const text = (order === "be" ? Buffer.from(buffer).swap16() : buffer).toString("utf16le");
-  return text.includes("\0") ? null : text;
-}
-
-/** UTF-8 or UTF-16, as text with LF line ends. Any other encoding could only be guessed, so it is refused. */
+/** UTF-8, or UTF-16 with its mark, as text with LF line ends. Anything else could only be guessed, so it is refused. */
 export function decodeText(bytes: Uint8Array, name = "The input"): string {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const text = decodeUnicode(buffer);
-  if (text !== null) return text.replace(/^\uFEFF+/, "").replace(/\r+\n|\r/g, "\n");
-  const lines = utf16Order(buffer) ? [] : buffer.toString("latin1").split("\n");
-  const line = lines.findIndex((each) => !isUtf8(Buffer.from(each, "latin1"))) + 1;
-  throw new Error(`${name} is not UTF-8 or UTF-16 text${line ? ` (see line ${line})` : ""}. Save it as UTF-8.`);
+  try {
+    const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+    if (!text.slice(0, 2).includes("\0")) return text.replace(/^\uFEFF+/, "").replace(/\r+\n|\r/g, "\n");
+  } catch {
+    // Told below.
+  }
+  throw new Error(`${name} is not UTF-8 text, nor UTF-16 with a byte-order mark. Save it as UTF-8.`);
 }
 
 export async function readTextFile(path: string): Promise<string> {
@@ -50,6 +37,14 @@ export function readJsonIfValid<Schema extends z.ZodType>(
 export async function writePrivateFile(path: string, data: string | Uint8Array): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: FOLDER_MODE });
   await writeFileAtomic(path, typeof data === "string" ? data : Buffer.from(data), { mode: FILE_MODE });
+}
+
+/** Deletes a file, and the folders below `top` that this leaves empty. */
+export async function removeWithEmptyFolders(path: string, top: string): Promise<void> {
+  await rm(path, { force: true });
+  for (let folder = dirname(path); folder.length > top.length; folder = dirname(folder)) {
+    await rmdir(folder).catch(ignore);
+  }
 }
 
 export function isMissing(error: unknown): boolean {

@@ -15,7 +15,7 @@ export interface LibrarySnapshot {
 /** What the engine asks of the library on disk. */
 export const feedRequests = {
   readLibrary: z.object({}),
-  readSource: z.object({ hash: z.string() }),
+  readSource: z.object({ hash: z.string().regex(/^[0-9a-f]{64}$/) }),
   setAllowed: z.object({ namespace: namespaceSchema, domain: z.string(), allowed: z.boolean() }),
 };
 

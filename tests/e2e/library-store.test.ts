@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { sha256Of } from "../../host/system/hash.ts";
@@ -94,7 +94,7 @@ describe("an update", () => {
     const { stdout, stderr } = await must("add", "acme/tools");
     expect(stderr).toMatch(/find\.js:2:9: Syntax error.*The earlier version of shop\.example\/find stays/);
     expect(stderr).toContain(`${at("twin")} defines shop.example/list, as ${at("list")} does`);
-    expect(stderr).toContain(`${at("latin")} is not UTF-8 or UTF-16 text (see line 5)`);
+    expect(stderr).toContain(`${at("latin")} is not UTF-8 text`);
     expect(stdout).toContain("Skipped 3 files.");
     expect(await tools()).toEqual({ ...returning("v1", "find"), ...returning("v2", "list") });
   });
@@ -211,7 +211,7 @@ describe("a home of the Go program", () => {
     repository("acme/tools", { ...files, ...version("next", "find") });
     expect((await must("add", "acme/tools")).stdout).toContain('-  execute: async () => ("go"),');
     expect(await tools()).toEqual({ ...returning("next", "find"), ...returning("v1", "left", "right") });
-    expect(existsSync(join(home.tools, "Acme"))).toBe(false);
+    expect(readFileSync(join(home.tools, "Acme/Tools", at("find")), "utf8")).toBe(files[at("find")]);
   });
 
   test("may have null for its sources", async () => {

@@ -56,6 +56,8 @@ describe("fetchOnce", () => {
     const { headers } = site.requests.at(-1);
     expect(headers).toMatchObject({ "x-token": "t", host: `a.localhost:${site.port}`, "user-agent": "mine" });
     expect(headers.cookie).toBeUndefined();
+    await get(site.url("/").replace("//", "//me:p%40ss@"));
+    expect(site.requests.at(-1).headers.authorization).toBe(`Basic ${btoa("me:p@ss")}`);
   });
 
   test("a redirect and an error status are returned as they are", async () => {
@@ -87,6 +89,8 @@ describe("fetchOnce", () => {
     ['text/plain; charset="Shift_JIS"', Buffer.from([0x93, 0x8c, 0x8b, 0x9e]), "東京"],
     ["text/plain; charset=latin1", Buffer.from("\ufeff東", "utf16le"), "東"],
     ["text/html", Buffer.from('<meta charset="koi8-r">\xc4\xc1', "latin1"), '<meta charset="koi8-r">да'],
+    ["text/xml", Buffer.from('<?xml encoding="latin1"?>é', "latin1"), '<?xml encoding="latin1"?>é'],
+    ["application/json", Buffer.from('"<meta charset=koi8-r>é"'), '"<meta charset=koi8-r>é"'],
     ["text/plain; charset=nonsense", Buffer.from("é"), "é"],
   ])("%s is decoded", async (type, bytes, text) => {
     expect((await served(bytes, { "content-type": type })).body).toBe(text);

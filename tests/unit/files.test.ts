@@ -12,9 +12,7 @@ describe("decodeText", () => {
   const encodings = [
     (text: string) => Buffer.from(text),
     (text: string) => Buffer.from(`\uFEFF${text}`),
-    (text: string) => utf16(text),
     (text: string) => utf16(`\uFEFF${text}`),
-    (text: string) => utf16(text).swap16(),
     (text: string) => utf16(`\uFEFF${text}`).swap16(),
   ];
 
@@ -28,7 +26,8 @@ describe("decodeText", () => {
   });
 
   test("refuses what it could only guess", () => {
-    expect(() => decodeText(Buffer.from("[\n'Zoë']", "latin1"), "a.js")).toThrow(/^a\.js is not UTF-8.*line 2/);
+    expect(() => decodeText(Buffer.from("[\n'Zoë']", "latin1"), "a.js")).toThrow(/^a\.js is not UTF-8/);
+    expect(() => decodeText(utf16("[1]"))).toThrow("byte-order mark");
     expect(() => decodeText(utf16("\uFEFF[1]").subarray(0, 5))).toThrow("Save it as UTF-8");
     expect(() => decodeText(Buffer.from([0xff, 0xfe, 0, 0, 0x5b, 0, 0, 0]))).toThrow("Save it as UTF-8");
   });

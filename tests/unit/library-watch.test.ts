@@ -2,7 +2,7 @@ import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { fileStamp } from "../../host/system/files.ts";
-import { watchFolders } from "../../host/library/store/watch.ts";
+import { watchFolders } from "../../host/system/watch.ts";
 import { until } from "../support/until.ts";
 import { Workspace } from "../support/workspace.ts";
 

@@ -10,7 +10,7 @@ import { fileStamp } from "../../system/files.ts";
 import { sha256Of } from "../../system/hash.ts";
 import type { Home } from "../../system/home.ts";
 import { libraryFeed } from "../../library/feed.ts";
-import { readLockWithEdits } from "../../library/store/my-tools.ts";
+import { readLockWithEdits } from "../../library/store/update.ts";
 import { SharedDev } from "../shared-dev.ts";
 import { type KernelApi, Unanswered } from "./api.ts";
 import { type Batch, readBatches, writeBatches } from "./attached-record.ts";

@@ -7,12 +7,12 @@ import { isRecord } from "../../../shared/base/text.ts";
 import helperDeclarations from "../../../types/helpers.d.ts?raw";
 import declarations from "../../../types/tool-file.d.ts?raw";
 import { withFileLock } from "../../system/file-lock.ts";
-import { parseRegistry, REGISTRY_FILE, SPEC_VERSION, TOOLS_FOLDER } from "../store/registry.ts";
+import { parseRegistry, REGISTRY_FILE, SPEC_VERSION, TOOLS_FOLDER } from "../sources/registry.ts";
 import { folderTree, repositoryOf } from "../sources/folder.ts";
 import { TEMPLATE_DESCRIPTION, toolTemplate } from "./template.ts";
-import { standardPatterns, toolPath } from "./validate/entry-rules.ts";
-import { findTable, readmePath, withTable } from "./validate/readme.ts";
-import { readRepositoryText, writeRepositoryText } from "./validate/repository-files.ts";
+import { standardPatterns, toolPath } from "./entry-rules.ts";
+import { findTable, readmePath, withTable } from "./readme.ts";
+import { readRepositoryText, writeRepositoryText } from "./repository-files.ts";
 
 const SCHEMA_FILE = ".xwebmcp/registry.schema.json";
 

@@ -1,5 +1,5 @@
 import type { ToolKind } from "../../../shared/protocol/shapes.ts";
-import { standardPatterns } from "./validate/entry-rules.ts";
+import { standardPatterns } from "./entry-rules.ts";
 
 export const TEMPLATE_DESCRIPTION = "Reads the title and address of the open page.";
 

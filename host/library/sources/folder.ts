@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, sep } from "node:path";
 import { LIMITS } from "../../../shared/base/limits.ts";
 import { namespaceSchema } from "../../../shared/protocol/tool-files.ts";
 import { isMissing } from "../../system/files.ts";
-import { REGISTRY_FILE, TOOLS_FOLDER } from "../store/registry.ts";
+import { REGISTRY_FILE, TOOLS_FOLDER } from "./registry.ts";
 import { insidePath } from "./spec.ts";
 import { isSkippedFolder, type Tree, type Unread } from "./tree.ts";
 

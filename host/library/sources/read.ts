@@ -1,6 +1,5 @@
 import { realpathSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import type { LockedSource } from "../store/lock.ts";
 import { openLocal } from "./folder.ts";
 import { withCheckout } from "./git.ts";
 import { type Scope, type Selected, selectFiles } from "./select.ts";
@@ -14,7 +13,7 @@ export interface ReadOptions {
 }
 
 export interface SourceContent {
-  origin: Pick<LockedSource, "spec" | "owner" | "repo" | "path" | "ref" | "commit"> & { url: string };
+  origin: Record<"spec" | "url" | "owner" | "repo" | "ref" | "commit", string> & { path?: string };
   files: (Selected & { content: Buffer | Unread })[];
 }
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isRecord } from "../../../shared/base/text.ts";
-import { parseRegistry, REGISTRY_FILE, type Registry, SPEC_VERSION, TOOLS_FOLDER } from "../store/registry.ts";
+import { parseRegistry, REGISTRY_FILE, type Registry, SPEC_VERSION, TOOLS_FOLDER } from "./registry.ts";
 import { insidePath } from "./spec.ts";
 import { isToolFile, isUnder, type Tree, UNREAD_TEXT } from "./tree.ts";
 

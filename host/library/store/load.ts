@@ -4,7 +4,7 @@ import type { ToolEntry, ToolFile } from "../../../shared/protocol/tool-files.ts
 import type { Home } from "../../system/home.ts";
 import { describeFiles, isBroken, type RawFile } from "./describe.ts";
 import { type FileGroup, fullName, groupByFile, type Lock, type LockedSource, stackName } from "./lock.ts";
-import { currentHash, pathOf, readIntact, readMetadata, storedPath, storeMetadata } from "./store.ts";
+import { currentHash, pathOf, readIntact, readMetadata, storeMetadata } from "./store.ts";
 
 /** One file of the lock, with either its tools or the reason that it is not loaded. */
 export interface LoadedFile {
@@ -32,12 +32,10 @@ export async function loadFiles(home: Home, lock: Lock): Promise<LoadedFile[]> {
   const undescribed: (RawFile & { loaded: LoadedFile })[] = [];
   const load = (group: FileGroup, source?: LockedSource) => {
     const [{ namespace, sha256, file }] = group;
-    const loaded: LoadedFile = { group, source, path: pathOf(home, group[0], source), definitions: [] };
-    // An update since the lock was read moves a file of the Go program into the store.
-    const path = [loaded.path, storedPath(home, sha256)].find((each) => currentHash(each) === sha256);
-    const known = path && readMetadata(home, namespace, sha256);
-    const bytes = path && !known && readIntact(path, sha256);
-    loaded.path = path ?? loaded.path;
+    const path = pathOf(home, group[0], source);
+    const loaded: LoadedFile = { group, source, path, definitions: [] };
+    const known = currentHash(path) === sha256 && readMetadata(home, namespace, sha256);
+    const bytes = !known && readIntact(path, sha256);
     if (known) loaded.definitions = known;
     else if (bytes) undescribed.push({ namespace, file, bytes, loaded });
     else loaded.problem = mismatchOf(loaded);

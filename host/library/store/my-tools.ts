@@ -3,13 +3,13 @@ import { copyFile, readFile } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { CodedError, messageOf } from "../../../shared/base/errors.ts";
 import type { Warning } from "../../../shared/protocol/shapes.ts";
-import { nullIfMissing, writePrivateFile } from "../../system/files.ts";
+import { nullIfMissing, removeWithEmptyFolders, writePrivateFile } from "../../system/files.ts";
 import { sha256Of } from "../../system/hash.ts";
 import type { Home } from "../../system/home.ts";
 import { describeFile } from "./describe.ts";
-import { allTools, type FileGroup, fullName, groupByFile, type Lock, type LockedTool, readLock } from "./lock.ts";
+import { checkLockSizes, lockEntries } from "./entries.ts";
+import { allTools, type FileGroup, fullName, groupByFile, type Lock, type LockedTool } from "./lock.ts";
 import { currentHash, type DescribedFile, readMetadata, storeFile } from "./store.ts";
-import { checkLockSizes, lockEntries, removeWithEmptyFolders, updateLock } from "./update.ts";
 
 // A tool installed from source text is also a file under `my-tools`, which is the user's to edit.
 
@@ -54,7 +54,7 @@ export async function saveEditable(home: Home, lock: Lock, described: DescribedF
     if (former) await keepEdits(path, former);
     await writePrivateFile(path, described.bytes);
     for (const entry of entries) Object.assign(entry, { file, saved_sha256: sha256 });
-    return { path, replaced };
+    return path;
   }
 }
 
@@ -74,7 +74,7 @@ interface Edited {
   path: string;
 }
 
-function editedFiles(home: Home, lock: Lock): Edited[] {
+export function editedFiles(home: Home, lock: Lock): Edited[] {
   return groupByFile(lock.installed).flatMap((group) => {
     const path = editablePath(home, group[0]);
     const hash = path && currentHash(path);
@@ -122,16 +122,4 @@ export async function adoptEdits(home: Home, lock: Lock): Promise<Warning[]> {
     warnings.push({ code: "invalid_tool", message });
   }
   return warnings;
-}
-
-/** The lock, once it holds the user's latest edits. */
-export async function readLockWithEdits(home: Home): Promise<{ lock: Lock; warnings: Warning[] }> {
-  const lock = await readLock(home);
-  if (editedFiles(home, lock).length === 0) return { lock, warnings: [] };
-  try {
-    return await updateLock(home, async (held) => ({ lock: held, warnings: await adoptEdits(home, held) }));
-  } catch (error) {
-    const message = `The edits in ${home.myTools} could not be installed. ${messageOf(error)}`;
-    return { lock, warnings: [{ code: "library_unreadable", message }] };
-  }
 }

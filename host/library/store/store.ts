@@ -32,10 +32,12 @@ export const storedPath = (home: Home, sha256: string) => join(storeFolder(home)
 const metadataPath = (home: Home, namespace: string, sha256: string) =>
   join(storeFolder(home), `${sha256}.${sha256Of(namespace).slice(0, 16)}.v1.json`);
 
-/** Where a locked tool's file should be. */
+/** Where a locked tool's file is: in the store, unless the Go program installed it. */
 export function pathOf(home: Home, tool: LockedTool, source?: LockedSource): string {
-  const ofGoProgram = source && source.url === undefined && join(home.tools, source.owner, source.repo, tool.file);
-  return ofGoProgram && ofGoProgram.startsWith(home.tools + sep) ? ofGoProgram : storedPath(home, tool.sha256);
+  const stored = storedPath(home, tool.sha256);
+  if (!source?.owner || fs.existsSync(stored)) return stored;
+  const ofGoProgram = join(home.tools, source.owner, source.repo, tool.file);
+  return ofGoProgram.startsWith(home.tools + sep) && fs.existsSync(ofGoProgram) ? ofGoProgram : stored;
 }
 
 /** The file's bytes, if it is there and still has this hash. */
@@ -105,21 +107,13 @@ export function referencedFiles(home: Home, lock: Lock): Map<string, string> {
   ]);
 }
 
-/** Starts the grace period of files that `lock` no longer names. Those of the Go program get a copy in the store. */
-export function startGrace(home: Home, before: Map<string, string>, lock: Lock): string[] {
-  const after = referencedFiles(home, lock);
-  const now = new Date();
-  const copied: string[] = [];
-  for (const [path, sha256] of before) {
-    const bytes = after.has(path) ? null : readIntact(path, sha256);
-    if (!bytes) continue;
-    if (path === storedPath(home, sha256)) fs.utimesSync(path, now, now);
-    else {
-      put(storedPath(home, sha256), bytes);
-      copied.push(path);
-    }
+/** Starts the grace period of the files that `lock` no longer names. */
+export function startGrace(home: Home, before: Lock, lock: Lock): void {
+  const referenced = new Set(allTools(lock).map((tool) => tool.sha256));
+  for (const { sha256 } of allTools(before)) {
+    const path = storedPath(home, sha256);
+    if (!referenced.has(sha256) && fs.existsSync(path)) fs.utimesSync(path, new Date(), new Date());
   }
-  return copied;
 }
 
 /** Deletes what has been unreferenced for the whole grace period. Only for the holder of the lock. */

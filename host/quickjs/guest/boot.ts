@@ -3,22 +3,7 @@ import type { HostLink } from "../host-calls.ts";
 import { type Host, hostOver } from "./host.ts";
 import type * as web from "./web.ts";
 
-type WebGlobals = ReturnType<typeof web.webGlobals>;
-
-const WEB_GLOBALS = [
-  "AbortController",
-  "AbortSignal",
-  "DOMException",
-  "Intl",
-  "TextDecoder",
-  "TextEncoder",
-  "URL",
-  "URLSearchParams",
-  "atob",
-  "btoa",
-  "crypto",
-  "structuredClone",
-] satisfies (keyof WebGlobals)[];
+const WEB_GLOBALS = "AbortController AbortSignal DOMException Intl TextDecoder TextEncoder atob btoa crypto";
 
 export type Evaluate = (code: string, file: string) => unknown;
 
@@ -26,18 +11,21 @@ function define(name: string, value: unknown): void {
   Object.defineProperty(globalThis, name, { value, writable: true, configurable: true, enumerable: false });
 }
 
-/** Most files touch none of these at file level, and compiling them costs more than the file does. */
-function defineWebGlobals(link: HostLink, host: Host): void {
-  let loaded: WebGlobals | undefined;
-  for (const name of WEB_GLOBALS) {
+/** Most code touches none of these, and compiling them costs more than a file does. `install` defines them all. */
+function defineLazily(names: string[], install: () => unknown): void {
+  const unset = new Set(names);
+  for (const name of names) {
     Object.defineProperty(globalThis, name, {
       configurable: true,
       get() {
-        loaded ??= (link.loadWeb() as typeof web).webGlobals(host);
-        define(name, loaded[name]);
-        return loaded[name];
+        const own = names.filter((each) => !unset.has(each)).map((each) => [each, Reflect.get(globalThis, each)]);
+        for (const each of names) Reflect.deleteProperty(globalThis, each);
+        install();
+        Object.assign(globalThis, Object.fromEntries(own));
+        return Reflect.get(globalThis, name);
       },
       set(value) {
+        unset.delete(name);
         define(name, value);
       },
     });
@@ -78,7 +66,11 @@ export function boot(link: HostLink) {
   define("console", new Proxy({}, { get: (given, name) => Reflect.get(given, name) ?? silent }));
   define("performance", { now: () => host("now", null) });
   define("queueMicrotask", (callback: () => void) => void Promise.resolve().then(() => callback()));
-  defineWebGlobals(link, host);
+  defineLazily(["URL", "URLSearchParams"], () => link.load("url"));
+  defineLazily(["structuredClone"], () => link.load("clone"));
+  defineLazily(WEB_GLOBALS.split(" "), () => {
+    for (const [name, value] of Object.entries((link.load("web") as typeof web).webGlobals(host))) define(name, value);
+  });
 
   const channel: Channel = { send: (message) => link.send(stringify(message)), close: silent };
   const evaluate: Evaluate = (code, file) => link.evaluate(stringify(code), file);

@@ -1,9 +1,7 @@
 import { AbortController, AbortSignal, DOMException } from "./abort.ts";
-import { structuredClone } from "./clone.ts";
 import type { Host } from "./host.ts";
 import { intlGlobal } from "./intl.ts";
 import { textGlobals } from "./text.ts";
-import { urlGlobals } from "./url.ts";
 
 const MAX_RANDOM_BYTES = 65_536;
 
@@ -15,7 +13,7 @@ function named<Globals extends object>(globals: Globals): Globals {
   return globals;
 }
 
-/** The web's globals that tool code is promised. Parsing and coding is Node's, so that results equal a browser's. */
+/** The web's globals that tool code is promised. Coding text is Node's, so that results equal a browser's. */
 export function webGlobals(host: Host) {
   const crypto = {
     randomUUID: () => host("randomUUID", null),
@@ -33,8 +31,6 @@ export function webGlobals(host: Host) {
     DOMException,
     Intl: intlGlobal(host),
     crypto,
-    structuredClone,
     ...textGlobals(host),
-    ...urlGlobals(host),
   });
 }

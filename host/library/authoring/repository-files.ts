@@ -2,9 +2,9 @@ import { existsSync, realpathSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { decodeText, nullIfMissing } from "../../../system/files.ts";
-import { insidePath } from "../../sources/spec.ts";
-import { type Tree, UNREAD_TEXT } from "../../sources/tree.ts";
+import { decodeText, nullIfMissing } from "../../system/files.ts";
+import { insidePath } from "../sources/spec.ts";
+import { type Tree, UNREAD_TEXT } from "../sources/tree.ts";
 
 /** `null` if the file is not there. */
 export async function readRepositoryText(tree: Tree, file: string): Promise<string | null> {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { SPEC_VERSION } from "../../store/registry.ts";
+import { SPEC_VERSION } from "../sources/registry.ts";
 
 const TOOL_NAME = /^[a-z][a-z0-9_]{0,63}$/;
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { watch } from "chokidar";
-import { messageOf } from "../../../shared/base/errors.ts";
-import { isRecord } from "../../../shared/base/text.ts";
+import { messageOf } from "../../shared/base/errors.ts";
+import { isRecord } from "../../shared/base/text.ts";
 
 /** Long enough for an editor to finish the steps of one save. */
 const SETTLE_MS = 25;

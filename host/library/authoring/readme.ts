@@ -1,6 +1,6 @@
-import type { ToolSpec } from "../../../../shared/protocol/shapes.ts";
-import { briefSpec } from "../../../../shared/tools/search.ts";
-import { TOOLS_FOLDER } from "../../store/registry.ts";
+import type { ToolSpec } from "../../../shared/protocol/shapes.ts";
+import { briefSpec } from "../../../shared/tools/search.ts";
+import { TOOLS_FOLDER } from "../sources/registry.ts";
 
 const HEADER = /^\s*\|\s*tool\s*\|\s*description\s*\|\s*$/i;
 const RULE = /^\s*\|\s*:?-+:?\s*\|\s*:?-+:?\s*\|\s*$/;

@@ -1,7 +1,7 @@
 import { getDomain } from "tldts";
-import { messageOf } from "../../../../shared/base/errors.ts";
-import { parsePattern } from "../../../../shared/tools/patterns.ts";
-import { TOOLS_FOLDER } from "../../store/registry.ts";
+import { messageOf } from "../../../shared/base/errors.ts";
+import { parsePattern } from "../../../shared/tools/patterns.ts";
+import { TOOLS_FOLDER } from "../sources/registry.ts";
 import type { Report } from "./problem.ts";
 import { type Entry, entrySchema } from "./registry-schema.ts";
 
