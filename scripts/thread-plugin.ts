@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, type Plugin } from "vite";
-import writeFileAtomic from "write-file-atomic";
+import { replaceFile } from "../host/system/files.ts";
 import { bundlePlugin } from "./bundle-plugin.ts";
 
 const inProject = (path: string) => new URL(`../${path}`, import.meta.url);
@@ -27,7 +27,7 @@ async function buildThread(): Promise<URL> {
   const { code } = result.output[0];
   const url = inProject(`.cache/quickjs-thread-${createHash("sha256").update(code).digest("hex").slice(0, 12)}.mjs`);
   await mkdir(dirname(fileURLToPath(url)), { recursive: true });
-  await writeFileAtomic(fileURLToPath(url), code);
+  await replaceFile(fileURLToPath(url), code);
   return url;
 }
 

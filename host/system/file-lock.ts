@@ -5,6 +5,7 @@ import { hostname } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ignore } from "../../shared/base/errors.ts";
+import { explainNoRoom } from "./files.ts";
 import { sha256Of } from "./hash.ts";
 import { FILE_MODE, FOLDER_MODE } from "./home.ts";
 import { hasExited } from "./processes.ts";
@@ -71,5 +72,5 @@ export function withFileLock<T>(path: string, work: (assertHeld: () => void) => 
     }
   });
   turns.set(path, turn.catch(ignore));
-  return turn;
+  return turn.catch(explainNoRoom(path));
 }

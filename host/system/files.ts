@@ -1,10 +1,10 @@
+import { randomBytes } from "node:crypto";
 import { statSync } from "node:fs";
-import { mkdir, readFile, rm, rmdir } from "node:fs/promises";
-import { dirname } from "node:path";
+import { chmod, mkdir, readFile, realpath, rename, rm, rmdir, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import writeFileAtomic from "write-file-atomic";
 import type * as z from "zod";
-import { ignore } from "../../shared/base/errors.ts";
+import { CodedError, ignore } from "../../shared/base/errors.ts";
 import { isRecord } from "../../shared/base/text.ts";
 import { FILE_MODE, FOLDER_MODE } from "./home.ts";
 
@@ -33,10 +33,46 @@ export function readJsonIfValid<Schema extends z.ZodType>(
     .catch(() => null);
 }
 
+/** For `.catch()`: a lack of room is told in plain words. Only for work that leaves nothing half done. */
+export function explainNoRoom(path: string): (error: unknown) => never {
+  return (error) => {
+    if (!isRecord(error) || !["ENOSPC", "EDQUOT", "EFBIG"].includes(String(error.code))) throw error;
+    throw new CodedError(
+      "too_large",
+      `The disk is full: there is no space to write ${path} (${String(error.code)}). Nothing was changed. Free some space and try again.`,
+    );
+  };
+}
+
+export interface StagedFile {
+  commit(): Promise<void>;
+  discard(): Promise<void>;
+}
+
+/** Writes all of `data` beside `path`. Committing then needs no room, and replaces a link instead of following it. */
+export async function stageFile(path: string, data: string | Uint8Array, mode?: number): Promise<StagedFile> {
+  const temporary = join(dirname(path), `.xwebmcp-${randomBytes(6).toString("hex")}.tmp`);
+  const discard = () => rm(temporary, { force: true });
+  const fail = async (error: unknown) => {
+    await discard().catch(ignore);
+    return explainNoRoom(path)(error);
+  };
+  await writeFile(temporary, data, { mode, flag: "wx", flush: true }).catch(fail);
+  if (mode !== undefined) await chmod(temporary, mode).catch(ignore);
+  return { commit: () => rename(temporary, path).catch(fail), discard };
+}
+
+/** Replaces the file whole or not at all. A link is followed, and without `mode` the file keeps its own. */
+export async function replaceFile(path: string, data: string | Uint8Array, mode?: number): Promise<void> {
+  const real = (await realpath(path).catch(nullIfMissing)) ?? path;
+  const staged = await stageFile(real, data, mode ?? (await stat(real).catch(nullIfMissing))?.mode);
+  await staged.commit();
+}
+
 /** Replaces the file in one step, for its owner's eyes only. */
 export async function writePrivateFile(path: string, data: string | Uint8Array): Promise<void> {
   await mkdir(dirname(path), { recursive: true, mode: FOLDER_MODE });
-  await writeFileAtomic(path, typeof data === "string" ? data : Buffer.from(data), { mode: FILE_MODE });
+  await replaceFile(path, data, FILE_MODE);
 }
 
 /** Deletes a file, and the folders below `top` that this leaves empty. */

@@ -1,8 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import writeFileAtomic from "write-file-atomic";
-import { decodeText, nullIfMissing } from "../../system/files.ts";
+import { decodeText, nullIfMissing, replaceFile } from "../../system/files.ts";
 import { insidePath } from "../sources/spec.ts";
 import { type Tree, UNREAD_TEXT } from "../sources/tree.ts";
 
@@ -24,5 +23,5 @@ export async function writeRepositoryText(root: string, file: string, text: stri
   }
   const before = await readFile(path).catch(nullIfMissing);
   await mkdir(dirname(path), { recursive: true });
-  await writeFileAtomic(path, before?.includes("\r") ? text.replaceAll("\n", "\r\n") : text);
+  await replaceFile(path, before?.includes("\r") ? text.replaceAll("\n", "\r\n") : text);
 }
