@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import { crx } from "@crxjs/vite-plugin";
 import { defineConfig, type Plugin, type UserConfig } from "vite";
 import { manifest } from "./extension/manifest.ts";
 import { bundlePlugin } from "./scripts/bundle-plugin.ts";
-import { sdkSchemasPlugin } from "./scripts/sdk-schemas-plugin.ts";
 
 const license = { fileName: "THIRD-PARTY-LICENSES.md" };
 
@@ -32,8 +30,7 @@ const extension = (): UserConfig => ({
 
 /** Everything is bundled: start-up is over twice as fast, and set-up can copy the folder as it is. */
 const host = (): UserConfig => ({
-  plugins: [bundlePlugin(), sdkSchemasPlugin()],
-  resolve: { alias: { "../validation/ajv-provider.js": join(import.meta.dirname, "scripts/without-ajv.ts") } },
+  plugins: [bundlePlugin()],
   ssr: { noExternal: true },
   build: {
     ssr: true,

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PROMPTS } from "../host/mcp/prompts.ts";
-import type { Effect, ToolRecord } from "../host/mcp/record.ts";
-import { TOOLS } from "../host/mcp/tools.ts";
+import { type Effect, inputSchemaOf, type ToolRecord } from "../host/mcp/record.ts";
+import { TOOLS } from "../host/mcp/tools/all.ts";
 import { ERROR_CODES } from "../shared/base/errors.ts";
 import { HELPERS } from "../shared/sandbox/helpers/table.ts";
 import { REPL_API } from "../shared/sandbox/repl/help.ts";
@@ -20,10 +20,12 @@ const EFFECTS: Record<Effect, string> = {
   changes: "Possibly destructive",
 };
 
-function toolSection({ name, description, parameters, effect, openWorld, returns }: ToolRecord): string {
-  const rows = Object.entries(parameters).map(([key, { type, required, description = "" }]) => [
+function toolSection(record: ToolRecord): string {
+  const { name, description, effect, openWorld, returns } = record;
+  const { properties, required } = inputSchemaOf(record);
+  const rows = Object.entries(properties).map(([key, { type, description = "" }]) => [
     `\`${key}\``,
-    required ? `${type}, required` : type,
+    `${String(type)}${required?.includes(key) ? ", required" : ""}`,
     description,
   ]);
   return [

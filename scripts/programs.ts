@@ -1,8 +1,8 @@
 // `tsx scripts/programs.ts chrome xvfb wiki gitea`: installs those that are missing, or prints the command that does.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { findBrowser } from "../host/setup/browsers/locate.ts";
-import { thisSystem } from "../host/setup/browsers/system.ts";
+import { findBrowser } from "../host/chrome/locate.ts";
+import { thisSystem } from "../host/system/platform.ts";
 import { GITEA, GITEA_PREFIX, GITEA_VERSION } from "../tests/support/gitea-program.ts";
 
 type Installer = "debian" | "ubuntu" | "fedora" | "arch" | "darwin" | "win32";

@@ -1,13 +1,51 @@
-import { setFlagsFromString } from "node:v8";
+import { type ExtensionApi, type HostResults, hostRequests } from "../../shared/protocol/bridge.ts";
+import { ignore } from "../../shared/base/errors.ts";
+import { VERSION } from "../../shared/base/product.ts";
+import { Peer } from "../../shared/protocol/rpc.ts";
+import { validating } from "../../shared/protocol/validate.ts";
+import { currentHome } from "../system/home.ts";
+import { libraryFeed, watchLibrary } from "../library/feed.ts";
+import { isRunning } from "../system/processes.ts";
+import { FrameDecoder } from "./framing.ts";
+import { type Address, newAddress, readRecords, removeRecord, writeRecord } from "./records.ts";
+import { Relay } from "./relay.ts";
+import { listenAt } from "./socket-channel.ts";
 
 // The native host. Chrome starts one for each profile, and closes its stdin when the extension goes.
 
-// A relay keeps nothing, yet V8 would hold on to the heap that a burst of calls or a large library made it grow.
-setFlagsFromString("--semi-space-growth-factor=1");
-setFlagsFromString("--optimize-for-size");
-// The optimizing compiler would take 5 MB, and there is no hot loop here for it to speed up.
-setFlagsFromString("--no-opt");
-setFlagsFromString("--expose-gc");
+const home = currentHome();
+const relay = new Relay((frame) => process.stdout.write(frame));
+let listening: Promise<Address> | undefined;
 
-// Only now, since loading it would already wake that compiler.
-await import("./native-host.ts");
+async function removeStaleRecords(): Promise<void> {
+  for (const record of await readRecords(home)) if (!isRunning(record.pid)) removeRecord(record);
+}
+
+async function listen(): Promise<Address> {
+  const address = newAddress(home);
+  process.on("exit", () => removeRecord(address));
+  await listenAt(address, (client) => relay.accept(client));
+  removeStaleRecords().catch(ignore);
+  return address;
+}
+
+const extension = new Peer<ExtensionApi>(
+  relay.hostLine,
+  validating<typeof hostRequests, HostResults>(hostRequests, {
+    ...libraryFeed(home),
+    async announce({ protocol, version, profile }) {
+      const address = await (listening ??= listen());
+      const versions = { protocol, extensionVersion: version, hostVersion: VERSION };
+      writeRecord({ ...address, ...versions, profile, pid: process.pid, browserPid: process.ppid });
+      return { version: VERSION };
+    },
+  }),
+);
+
+watchLibrary(home, () => extension.notify("libraryChanged", {}));
+
+const leave = () => process.exit(0);
+const fromChrome = new FrameDecoder((json) => relay.fromChrome(json));
+process.stdin.on("data", (chunk: Buffer) => fromChrome.push(chunk)).on("end", leave);
+process.stdout.on("error", leave);
+for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, leave);

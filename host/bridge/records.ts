@@ -18,6 +18,8 @@ const MAX_SOCKET_PATH_BYTES = 103;
 const recordSchema = z.object({
   version: z.literal(RECORD_VERSION),
   pid: z.int().positive(),
+  /** Of the process that started the host. Only on Windows is that not the browser itself. */
+  browserPid: z.int().optional(),
   socket: z.string(),
   /** A client sends `token` and the host returns `answer`, so each knows that the other could read this file. */
   token: z.string(),

@@ -1,32 +1,14 @@
-import { timingSafeEqual } from "node:crypto";
-import type { Socket } from "node:net";
-import { HOST_LINE, readEnvelope } from "../../shared/protocol/bridge.ts";
 import { ignore } from "../../shared/base/errors.ts";
+import { HOST_LINE, readEnvelope } from "../../shared/protocol/bridge.ts";
 import type { Channel } from "../../shared/protocol/rpc.ts";
-import { encodeFrame, FrameDecoder, framesForChrome, MAX_FRAME_BYTES } from "./framing.ts";
-import type { Address } from "./records.ts";
+import { framesForChrome } from "./framing.ts";
 
-const GREETING_BYTES = 1024;
-const GREETING_MS = 10_000;
-
-/** A client that stops reading is dropped, so that it cannot fill the host's memory. */
-const MAX_BACKLOG_BYTES = 2 * MAX_FRAME_BYTES;
-
-function sameText(given: string, expected: string): boolean {
-  const [a, b] = [Buffer.from(given), Buffer.from(expected)];
-  return a.length === b.length && timingSafeEqual(a, b);
-}
-
-/** Gives each socket client a numbered line through Chrome's one port. It never looks inside a message. */
+/** Gives each client a numbered line through Chrome's one port. It never looks inside a message. */
 export class Relay {
   /** Line 0, between the host itself and the extension. */
-  readonly hostLine: Channel = {
-    send: (message) => this.#toChrome(JSON.stringify({ line: HOST_LINE, message })),
-    close: ignore,
-  };
-
+  readonly hostLine: Channel = { send: (message) => this.#toChrome({ line: HOST_LINE, message }), close: ignore };
   readonly #writeToChrome: (frame: Buffer) => void;
-  readonly #clients = new Map<number, Socket>();
+  readonly #clients = new Map<number, Channel>();
   #lastLine = HOST_LINE;
 
   constructor(writeToChrome: (frame: Buffer) => void) {
@@ -36,61 +18,36 @@ export class Relay {
   fromChrome(json: string): void {
     const envelope = readEnvelope(JSON.parse(json));
     if (!envelope || "part" in envelope) return;
-    const client = this.#clients.get(envelope.line);
+    const { line } = envelope;
+    const client = this.#clients.get(line);
     if ("closed" in envelope) {
-      this.#clients.delete(envelope.line);
-      client?.end();
-    } else if (envelope.line === HOST_LINE) this.hostLine.onMessage?.(envelope.message);
-    else if (client) this.#toClient(client, envelope.message);
-  }
-
-  accept(client: Socket, { token, answer }: Address): void {
-    const line = ++this.#lastLine;
-    const timer = setTimeout(() => client.destroy(), GREETING_MS);
-    const greet = (json: string) => {
-      if (!sameText(json, JSON.stringify({ token }))) throw new Error("Wrong token.");
-      clearTimeout(timer);
-      decoder.maxBytes = MAX_FRAME_BYTES;
-      onFrame = open;
-      this.#toClient(client, { answer });
-    };
-    const open = (json: string) => {
-      this.#clients.set(line, client);
-      onFrame = forward;
-      forward(json);
-    };
-    const forward = (json: string) => {
-      // Parsed first: text that is not one JSON value could end our envelope and claim another line.
-      JSON.parse(json);
-      if (this.#clients.has(line)) this.#toChrome(`{"line":${line},"message":${json}}`);
-    };
-    let onFrame = greet;
-    const decoder = new FrameDecoder((json) => onFrame(json), GREETING_BYTES);
-    client.on("data", (chunk) => {
-      try {
-        decoder.push(chunk);
-      } catch {
-        client.destroy();
-      }
-    });
-    client.on("error", ignore);
-    client.on("close", () => {
-      clearTimeout(timer);
-      if (this.#clients.delete(line)) this.#toChrome(JSON.stringify({ line, closed: true }));
-    });
-  }
-
-  #toChrome(json: string): void {
-    for (const frame of framesForChrome(json)) this.#writeToChrome(frame);
-  }
-
-  #toClient(client: Socket, message: unknown): void {
+      this.#clients.delete(line);
+      return client?.close();
+    }
+    if (line === HOST_LINE) return this.hostLine.onMessage?.(envelope.message);
     try {
-      if (client.writableLength > MAX_BACKLOG_BYTES) client.destroy();
-      else client.write(encodeFrame(JSON.stringify(message)));
+      client?.send(envelope.message);
     } catch {
       // Too large or too deep to pass on. Closing tells this client that its call is lost, and spares the others.
-      client.destroy();
+      client?.close();
+      this.#end(line);
     }
+  }
+
+  accept(client: Channel): void {
+    const line = ++this.#lastLine;
+    client.onMessage = (message) => {
+      this.#clients.set(line, client);
+      this.#toChrome({ line, message });
+    };
+    client.onClose = () => this.#end(line);
+  }
+
+  #end(line: number): void {
+    if (this.#clients.delete(line)) this.#toChrome({ line, closed: true });
+  }
+
+  #toChrome(envelope: object): void {
+    for (const frame of framesForChrome(JSON.stringify(envelope))) this.#writeToChrome(frame);
   }
 }

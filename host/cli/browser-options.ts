@@ -3,23 +3,11 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Browser } from "../../shared/protocol/browser.ts";
 import { TIMING } from "../../shared/base/limits.ts";
+import { type BrowserOptions, type Caller, openBrowser } from "../backends/open.ts";
 import { currentHome } from "../system/home.ts";
 import { log } from "./output.ts";
 
-export interface BrowserOptions {
-  profile?: string;
-  kernel?: string;
-  cdp?: string;
-  allowDir?: string[];
-}
-
-export interface ClientIdentity {
-  /** Shown to the user in the side panel. */
-  name: string;
-  allTabs: boolean;
-  /** The MCP client's folders, which a REPL may read. */
-  roots?: () => Promise<string[]>;
-}
+export type { BrowserOptions };
 
 function addFolder(path: string, folders: string[] = []): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new InvalidArgumentError("No such folder.");
@@ -42,41 +30,13 @@ export function timeoutOption(defaultSec: number): Option {
   });
 }
 
-/** Nothing is connected until the first call, so this succeeds with Chrome closed. */
-export async function openBrowser(
-  options: BrowserOptions,
-  client: ClientIdentity,
-  home = currentHome(),
-): Promise<Browser> {
-  if (options.kernel !== undefined) {
-    const { KernelBrowser } = await import("../backends/kernel/kernel-browser.ts");
-    const { KERNEL_API_KEY: key, KERNEL_BASE_URL: baseUrl } = process.env;
-    return new KernelBrowser({ browser: options.kernel, key, baseUrl }, home);
-  }
-  const [{ EngineClient }, { createMachine }, { profileConnector, watchProfiles }] = await Promise.all([
-    import("../backends/extension/engine-client.ts"),
-    import("../machine/machine.ts"),
-    import("../backends/extension/profiles.ts"),
-  ]);
-  const machine = createMachine({ home, allowedFolders: options.allowDir ?? [], roots: client.roots });
-  const settings = { name: client.name, allTabs: client.allTabs, machine, warn: log };
-  if (options.cdp !== undefined) {
-    const { CdpBrowser } = await import("../backends/cdp/cdp-browser.ts");
-    return new CdpBrowser(options.cdp, home, settings);
-  }
-  return new EngineClient(profileConnector(home, options.profile), {
-    ...settings,
-    watch: (onChange) => watchProfiles(home, onChange),
-  });
-}
-
 /** Runs one command's work. Ctrl-C cancels the call under way; a second one ends the process. */
 export async function withBrowser(
   options: BrowserOptions,
-  client: ClientIdentity,
+  caller: Omit<Caller, "warn">,
   work: (browser: Browser, signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
-  const browser = await openBrowser(options, client);
+  const browser = await openBrowser(options, { ...caller, warn: log }, currentHome());
   const interrupted = new AbortController();
   const interrupt = () => interrupted.abort();
   process.once("SIGINT", interrupt);

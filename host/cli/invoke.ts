@@ -1,8 +1,10 @@
 import type { Command } from "commander";
 import { messageOf } from "../../shared/base/errors.ts";
 import { TIMING } from "../../shared/base/limits.ts";
+import { parseJsonText } from "../system/json-text.ts";
 import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "./browser-options.ts";
 import { log, printJson, UsageError } from "./output.ts";
+import { readArgument } from "./read-argument.ts";
 
 interface InvokeOptions extends BrowserOptions {
   input: string;
@@ -11,10 +13,6 @@ interface InvokeOptions extends BrowserOptions {
 }
 
 async function readInput(argument: string): Promise<unknown> {
-  const [{ readArgument }, { parseJsonText }] = await Promise.all([
-    import("./read-argument.ts"),
-    import("../system/json-text.ts"),
-  ]);
   const text = argument === "-" || argument.startsWith("@") ? await readArgument(argument.replace(/^@/, "")) : argument;
   try {
     return parseJsonText(text, "--input");

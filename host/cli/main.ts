@@ -30,22 +30,9 @@ const program = new Command("xwebmcp")
   .exitOverride();
 
 // In the order of the help text. Each module loads its heavy work only when its command runs.
-setup.register(program);
-status.register(program);
-demo.register(program);
-mcp.register(program);
-tools.register(program);
-invoke.register(program);
-run.register(program);
-add.register(program);
-list.register(program);
-remove.register(program);
-allow.register(program);
-attach.register(program);
-newTool.register(program);
-dev.register(program);
-validate.register(program);
-uninstall.register(program);
+const inBrowser = [mcp, tools, invoke, run];
+const library = [add, list, remove, allow, attach, newTool, dev, validate];
+for (const command of [setup, status, demo, ...inBrowser, ...library, uninstall]) command.register(program);
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../../shared/base/errors.ts";
 import type { McpOptions } from "../mcp/serve.ts";
-import { TOOLS } from "../mcp/tools.ts";
-import { grantOrigins } from "../setup/grant-patterns.ts";
+import { TOOLS } from "../mcp/tools/all.ts";
+import { grantOrigins } from "../backends/launch/grant-patterns.ts";
 import { addBrowserOptions } from "./browser-options.ts";
-import { UsageError } from "./output.ts";
+import { log, UsageError } from "./output.ts";
 
 function addPath(path: string, paths: string[] = []): string[] {
   if (!existsSync(path)) throw new InvalidArgumentError("No such file or folder.");
@@ -48,6 +48,6 @@ export function register(program: Command): void {
         );
       }
       const { serve } = await import("../mcp/serve.ts");
-      await serve(options);
+      await serve(options, log);
     });
 }

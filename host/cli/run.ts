@@ -1,13 +1,14 @@
 import type { Command } from "commander";
 import type { ReplResult } from "../../shared/protocol/shapes.ts";
+import { Scratch } from "../machine/scratch.ts";
 import { currentHome } from "../system/home.ts";
 import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "./browser-options.ts";
 import { log, logWarnings, print } from "./output.ts";
+import { readArgument } from "./read-argument.ts";
 
 const DEFAULT_SEC = 30;
 
 async function show(result: ReplResult): Promise<void> {
-  const { Scratch } = await import("../machine/scratch.ts");
   const scratch = new Scratch(currentHome());
   const last = result.content.at(-1);
   const screenshot = !result.success && last?.type === "image" ? last : undefined;
@@ -25,7 +26,6 @@ async function show(result: ReplResult): Promise<void> {
 }
 
 async function run(file: string, options: BrowserOptions & { timeout: number }): Promise<void> {
-  const { readArgument } = await import("./read-argument.ts");
   const code = await readArgument(file);
   // Each client has REPLs of its own, but a Kernel browser has only one, which outlives us.
   const request = { code, timeout_sec: options.timeout, reset: options.kernel !== undefined };

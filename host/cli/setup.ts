@@ -1,7 +1,7 @@
 import { Argument, type Command, Option } from "commander";
 import { currentHome } from "../system/home.ts";
-import { BROWSER_NAMES } from "../setup/browsers/browsers.ts";
-import type { TargetOptions } from "../setup/browsers/locate.ts";
+import { BROWSER_NAMES } from "../chrome/browsers.ts";
+import type { TargetOptions } from "../chrome/locate.ts";
 import { print } from "./output.ts";
 
 export function addTargetOptions(command: Command): Command {
@@ -16,7 +16,7 @@ export function register(program: Command): void {
     .addArgument(new Argument("<what>", "the same for every Chromium-based browser").choices(["chrome"]))
     .option("--no-open", "do not open the browser at the manual step")
     .action(async (_what: string, options: TargetOptions & { open: boolean }) => {
-      const { runSetup } = await import("../setup/setup-command.ts");
+      const { runSetup } = await import("../setup/setup-chrome.ts");
       await runSetup(currentHome(), options, print);
     });
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { currentHome } from "../system/home.ts";
-import type { TargetOptions } from "../setup/browsers/locate.ts";
+import type { TargetOptions } from "../chrome/locate.ts";
 import { print, printJson } from "./output.ts";
 import { addTargetOptions } from "./setup.ts";
 

@@ -8,7 +8,7 @@ import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { ignore } from "../../shared/base/errors.ts";
 import { VERSION } from "../../shared/base/product.ts";
 import type { LoadedTab, Result } from "../../shared/protocol/shapes.ts";
-import { runningBuild } from "../setup/install/app-copy.ts";
+import { runningBuild } from "../install/app-copy.ts";
 import { type DemoSite, startDemoSite } from "./site.ts";
 import { demoTools } from "./tools.ts";
 

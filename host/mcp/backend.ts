@@ -1,8 +1,7 @@
 import type { Browser } from "../../shared/protocol/browser.ts";
 import { ignore, messageOf } from "../../shared/base/errors.ts";
 import { within } from "../../shared/base/waiting.ts";
-import { type BrowserOptions, type ClientIdentity, openBrowser } from "../cli/browser-options.ts";
-import { log } from "../cli/output.ts";
+import { type BrowserOptions, type Caller, openBrowser } from "../backends/open.ts";
 import type { Home } from "../system/home.ts";
 import type { LaunchedBrowser } from "../backends/launch/launch.ts";
 
@@ -20,22 +19,22 @@ export interface BackendOptions extends BrowserOptions {
 export class Backend {
   readonly #options: BackendOptions;
   readonly #home: Home;
-  readonly #client: () => ClientIdentity;
+  readonly #caller: () => Caller;
   readonly #cleanUps: (() => Promise<void>)[] = [];
   #prepared: Promise<Browser> | undefined;
   #launched: Promise<LaunchedBrowser> | undefined;
   #closed = false;
 
-  constructor(options: BackendOptions, home: Home, client: () => ClientIdentity) {
+  constructor(options: BackendOptions, home: Home, caller: () => Caller) {
     this.#options = options;
     this.#home = home;
-    this.#client = client;
+    this.#caller = caller;
   }
 
   /** A failure goes to the calls that wait, and the next call tries again. */
   browser(): Promise<Browser> {
     this.#prepared ??= this.#prepare().catch(async (error: unknown) => {
-      log(`error: ${messageOf(error)}`);
+      this.#caller().warn(`error: ${messageOf(error)}`);
       await this.#release();
       throw error;
     });
@@ -52,11 +51,11 @@ export class Backend {
     if (this.#closed) throw new Error("The server is closing.");
     const { launch, dev } = this.#options;
     const home = launch ? (await (this.#launched ??= this.#launch())).home : this.#home;
-    const browser = await openBrowser(this.#options, this.#client(), home);
+    const browser = await openBrowser(this.#options, this.#caller(), home);
     this.#cleanUps.push(() => browser.close());
     if (dev) {
       const { startDev } = await import("../library/dev.ts");
-      this.#cleanUps.push(await startDev(browser, dev, log));
+      this.#cleanUps.push(await startDev(browser, dev, this.#caller().warn));
     }
     return browser;
   }
@@ -66,7 +65,7 @@ export class Backend {
     const { headless = false, grant: grants = [], chromeArg: chromeArgs } = this.#options;
     const { launchBrowser } = await import("../backends/launch/launch.ts");
     try {
-      const chrome = await launchBrowser({ home: this.#home, headless, grants, chromeArgs, log });
+      const chrome = await launchBrowser({ home: this.#home, headless, grants, chromeArgs, log: this.#caller().warn });
       void chrome.exited.then(() => {
         this.#launched = undefined;
         return this.#release();

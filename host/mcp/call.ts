@@ -1,8 +1,10 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
 import { CodedError, messageOf } from "../../shared/base/errors.ts";
 import { LIMITS } from "../../shared/base/limits.ts";
-import { cutBytes, cutChars, isRecord, wellFormedJson } from "../../shared/base/text.ts";
-import { MAX_REPLY_BYTES, type Reply, type ToolContext, type ToolRecord } from "./record.ts";
+import { cutBytes, cutChars, wellFormedJson } from "../../shared/base/text.ts";
+import { parseOrRefuse } from "../../shared/protocol/validate.ts";
+import { inputSchemaOf, MAX_REPLY_BYTES, type Reply, type ToolContext, type ToolRecord } from "./record.ts";
 
 /** Other programs' clients send these. What a server may reach is set by its flags alone. */
 const IGNORED = new Set(["all_tabs", "allow_user_tabs", "project"]);
@@ -16,24 +18,27 @@ function parseObject(name: string, text: string): unknown {
 }
 
 /** Takes what clients really send: `null` for "not given", and an object as JSON text. */
-function readArguments({ name, parameters }: ToolRecord, given: unknown): Record<string, unknown> {
-  const known = Object.keys(parameters);
+function readArguments(record: ToolRecord, given: Record<string, unknown> = {}): Record<string, unknown> {
+  const known = Object.keys(record.arguments);
   // Some clients invent an argument for a tool that has none.
-  if (given === undefined || given === null || known.length === 0) return {};
-  if (!isRecord(given)) throw new CodedError("invalid_input", "The arguments must be an object.");
-  const args: Record<string, unknown> = {};
+  if (known.length === 0) return {};
+  // A reset needs no program.
+  const args: Record<string, unknown> = given.reset === true ? { code: "" } : {};
   for (const [key, value] of Object.entries(given)) {
     if (value === null || IGNORED.has(key)) continue;
     // Passing over a misspelt `input` or `tab_id` would run the call with the wrong values.
     if (!known.includes(key)) {
       throw new CodedError(
         "invalid_input",
-        `${name} has no argument "${cutChars(key, 64)}". It takes: ${known.join(", ")}.`,
+        `${record.name} has no argument "${cutChars(key, 64)}". It takes: ${known.join(", ")}.`,
       );
     }
-    args[key] = parameters[key]?.type === "object" && typeof value === "string" ? parseObject(key, value) : value;
+    args[key] =
+      inputSchemaOf(record).properties[key]?.type === "object" && typeof value === "string"
+        ? parseObject(key, value)
+        : value;
   }
-  return args;
+  return parseOrRefuse(z.object(record.arguments), args, "Wrong arguments");
 }
 
 /** How many times the object fits in one message: as text, then as `structuredContent`. */
@@ -61,7 +66,7 @@ function toResult({ value, failed, images = [] }: Reply): CallToolResult {
 /** The one wrapper around every tool: whatever happens, the client gets an object. */
 export async function callTool(
   record: ToolRecord,
-  given: unknown,
+  given: Record<string, unknown> | undefined,
   context: () => Promise<ToolContext>,
 ): Promise<CallToolResult> {
   try {

@@ -1,16 +1,12 @@
 import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
+import { TIMING } from "../../shared/base/limits.ts";
 import type { Browser } from "../../shared/protocol/browser.ts";
 import type { CallOptions } from "../../shared/protocol/rpc.ts";
 import type { Home } from "../system/home.ts";
 
 /** The SDK's client closes the connection at a message of 10 MiB. */
 export const MAX_REPLY_BYTES = 10 * 1024 * 1024 - 64 * 1024;
-
-export interface Parameter {
-  type: "string" | "boolean" | "integer" | "number" | "object";
-  description?: string;
-  required?: true;
-}
 
 export interface ToolContext extends CallOptions {
   browser: Browser;
@@ -26,27 +22,45 @@ export interface Reply {
 /** What a call may change: nothing, something that it only adds to, or anything. */
 export type Effect = "reads" | "adds" | "changes";
 
-/** One MCP tool. `tools/list`, the check of arguments and the reference in the docs all come from these. */
-export interface ToolRecord {
+/** One MCP tool. `tools/list`, the check of arguments, the instructions and the docs all come from these. */
+export interface ToolRecord<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;
   description: string;
-  parameters: Record<string, Parameter>;
+  arguments: Shape;
   effect: Effect;
   /** Whether its result holds text from web pages, or it acts on them. */
   openWorld: boolean;
+  /** Its line in the server's instructions. */
+  advice?: string;
   /** For the docs alone, so that it costs the model nothing. */
   returns: string;
-  run(args: Record<string, unknown>, context: ToolContext): Promise<Reply>;
+  run(args: z.output<z.ZodObject<Shape>>, context: ToolContext): Promise<Reply>;
 }
 
-export function listEntry({ name, description, parameters, effect, openWorld }: ToolRecord): Tool {
-  const entries = Object.entries(parameters);
-  const required = entries.filter(([, parameter]) => parameter.required).map(([key]) => key);
-  const properties = Object.fromEntries(entries.map(([key, { type, description }]) => [key, { type, description }]));
+export const tool = <Shape extends z.ZodRawShape>(record: ToolRecord<Shape>): ToolRecord => record;
+
+export const text = z.string().optional();
+export const flag = z.boolean().optional();
+export const tabId = z.int().positive();
+export const timeout = (usual: number) =>
+  z.number().min(1).max(TIMING.maxSec).optional().describe(`1-${TIMING.maxSec}, default ${usual}`);
+
+/** Types and words only: clients differ in which other keywords they accept, and each one costs tokens. */
+export function inputSchemaOf(record: ToolRecord) {
+  const { properties = {}, required } = z.toJSONSchema(z.object(record.arguments));
+  const plain = Object.entries(properties).map(([key, schema]) => {
+    const { type, description } = schema as z.core.JSONSchema.JSONSchema;
+    return [key, { type, description }] as const;
+  });
+  return { type: "object" as const, properties: Object.fromEntries(plain), required };
+}
+
+export function listEntry(record: ToolRecord): Tool {
+  const { name, description, effect, openWorld } = record;
   return {
     name,
     description,
-    inputSchema: { type: "object", properties, ...(required.length > 0 && { required }) },
+    inputSchema: inputSchemaOf(record),
     annotations: { readOnlyHint: effect === "reads", destructiveHint: effect === "changes", openWorldHint: openWorld },
   };
 }

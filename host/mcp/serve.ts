@@ -4,7 +4,7 @@ import { currentHome } from "../system/home.ts";
 import { Backend, type BackendOptions } from "./backend.ts";
 import { createServer, rootsOf } from "./server.ts";
 import { StdioTransport } from "./stdio.ts";
-import { TOOLS } from "./tools.ts";
+import { TOOLS } from "./tools/all.ts";
 
 /** Long enough for the client's `tools/list` to be answered first. */
 const PREPARE_AFTER_MS = 30;
@@ -16,15 +16,16 @@ export interface McpOptions extends BackendOptions {
 }
 
 /** Serves MCP on stdin and stdout until the client goes, then ends the process. */
-export async function serve(options: McpOptions): Promise<void> {
+export async function serve(options: McpOptions, warn: (line: string) => void): Promise<void> {
   const home = currentHome();
   const tools = TOOLS.filter(({ name }) => options.tools?.includes(name) ?? true);
   const server = createServer({ tools, home, browser: () => backend.browser() });
   const roots = rootsOf(server);
   const backend: Backend = new Backend(options, home, () => ({
     name: server.getClientVersion()?.name ?? "MCP client",
-    allTabs: options.allTabs ?? false,
+    allTabs: options.allTabs,
     roots,
+    warn,
   }));
 
   let leaving: Promise<void> | undefined;

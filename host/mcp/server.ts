@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import {
+  CallToolRequestSchema,
   ErrorCode,
   GetPromptRequestSchema,
   ListPromptsRequestSchema,
@@ -27,9 +28,7 @@ export interface ServerParts {
 
 function serveTools(server: Server, { tools, home, browser }: ServerParts): void {
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(listEntry) }));
-  // Not `setRequestHandler`, which would parse each call twice more and then copy our own result.
-  server.fallbackRequestHandler = async ({ method, params = {} }, { signal, sendNotification }) => {
-    if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found");
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
     const record = tools.find(({ name }) => name === params.name);
     if (!record) {
       throw new McpError(
@@ -43,7 +42,7 @@ function serveTools(server: Server, { tools, home, browser }: ServerParts): void
     const result = await callTool(record, params.arguments, context);
     progress?.stop();
     return result;
-  };
+  });
 }
 
 function servePrompts(server: Server, offered: string[], browser: ServerParts["browser"]): void {
@@ -90,7 +89,7 @@ export function createServer(parts: ServerParts): Server {
   const offered = parts.tools.map(({ name }) => name);
   const server = new Server(
     { name: "xwebmcp", version: VERSION },
-    { capabilities: { tools: {}, prompts: {} }, instructions: instructionsFor(offered) },
+    { capabilities: { tools: {}, prompts: {} }, instructions: instructionsFor(parts.tools) },
   );
   serveTools(server, parts);
   servePrompts(server, offered, parts.browser);

@@ -1,5 +1,5 @@
-import { shellWord } from "./install/launchers.ts";
-import { pathsOf, type System } from "./browsers/system.ts";
+import { shellWord } from "../install/launchers.ts";
+import { pathsOf, type System } from "../system/platform.ts";
 
 export interface ClientSetup {
   client: string;

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { readdir, rm, rmdir } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import * as z from "zod";
 import { ignore } from "../../shared/base/errors.ts";
 import { readJsonIfValid, removeWithEmptyFolders } from "../system/files.ts";
-import { DEFAULT_HOME_NAME, type Home } from "../system/home.ts";
+import type { Home } from "../system/home.ts";
 import { readLock } from "../library/store/lock.ts";
 import { editablePath } from "../library/store/my-tools.ts";
 import { referencedFiles, storeFolder } from "../library/store/store.ts";
@@ -22,8 +22,8 @@ async function versionedFile(path: string, key: string): Promise<string[]> {
   return stored && key in stored ? [path] : [];
 }
 
-/** What the lock names, and what has the name or content that only we give it. */
-async function recognise(home: Home): Promise<string[]> {
+/** The files that the lock lists, and our own stores, each in the form that we write. */
+async function written(home: Home): Promise<string[]> {
   const lock = await readLock(home).catch(ignore);
   const slots = await entriesNamed(launchedFolder(home), /^\d+$/);
   const found = await Promise.all([
@@ -46,14 +46,11 @@ async function recognise(home: Home): Promise<string[]> {
   ];
 }
 
-/**
- * Deletes our data, and returns the paths with a name of ours that it left. `XWEBMCP_HOME` may be any folder, such as
- * a project with its own `app` and `tools`, so a name alone counts only in a home that is itself named after us.
- */
+/** Deletes what we wrote, and returns the paths with a name of ours that hold something else. */
 export async function purgeHome(home: Home): Promise<string[]> {
   const { root, ...named } = home;
   const places = [...Object.values(named), launchedFolder(home)];
-  for (const path of basename(root) === DEFAULT_HOME_NAME ? places : await recognise(home)) {
+  for (const path of await written(home)) {
     await remove(path);
     await removeWithEmptyFolders(path, root);
   }

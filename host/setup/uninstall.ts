@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
+import { readRecords, removeRecord } from "../bridge/records.ts";
 import type { Home } from "../system/home.ts";
-import { BROWSERS } from "./browsers/browsers.ts";
-import { launcherPaths } from "./install/launchers.ts";
-import { backupFile, FLAG_NAME, FLAG_ON, isBrowserRunning, readFlag, writeFlag } from "./install/local-state.ts";
+import { BROWSERS } from "../chrome/browsers.ts";
+import { launcherPaths } from "../install/launchers.ts";
+import { backupFile, FLAG_NAME, FLAG_ON, isBrowserRunning, readFlag, writeFlag } from "../chrome/local-state.ts";
 import { purgeHome, remove } from "./purge.ts";
-import { readRecord, recordFile, type SetupEntry, writeRecord } from "./install/record.ts";
-import { unregister } from "./install/registration.ts";
-import { thisSystem } from "./browsers/system.ts";
+import { readRecord, recordFile, type SetupEntry, writeRecord } from "../install/record.ts";
+import { unregister } from "../chrome/registration.ts";
+import { thisSystem } from "../system/platform.ts";
 
 /** Returns false if that must wait until the browser is closed. A flag that the user turned on stays on. */
 async function restoreFlag({ dataDir, flagBefore }: SetupEntry): Promise<boolean> {
@@ -45,7 +46,8 @@ export async function uninstall(home: Home, purge: boolean): Promise<string[]> {
   }
   if (!record) lines.push(`No browser is set up for ${home.root}.`);
 
-  if (record) await Promise.all([home.app, home.extension, home.run].map(remove));
+  if (record) await Promise.all([home.app, home.extension].map(remove));
+  for (const host of await readRecords(home)) removeRecord(host);
   if (record && waiting.length > 0) await writeRecord(home, { node: record.node, browsers: waiting });
   else await remove(recordFile(home));
 

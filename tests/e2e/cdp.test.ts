@@ -312,10 +312,11 @@ test("over a slow link, a site's tool takes one round trip and a 40-character fi
   const add = () => mcp.must("invoke_tool", { tool_ref, input: { a: 1, b: 2 } });
   await add();
   await cell(mcp, "await waitForLoad()");
-  relay.delayMs = 200;
-  expect(await relay.roundTrips(add)).toBe(1);
+  expect(await relay.lockStepTrips(mcp.pid, add)).toBe(1);
   const text = "The quick brown fox jumps over a lazy do";
-  expect(await relay.roundTrips(() => cell(mcp, `await fillInput("#item", "${text}")`))).toBeLessThanOrEqual(8);
+  expect(
+    await relay.lockStepTrips(mcp.pid, () => cell(mcp, `await fillInput("#item", "${text}")`)),
+  ).toBeLessThanOrEqual(8);
   expect(await cell(mcp, 'repl.write(await js("item.value"))')).toEqual([text]);
 });
 

@@ -22,7 +22,7 @@ describe("tools/list", () => {
   test("has the twelve tools within 8 KB, with plain schemas and annotations", async () => {
     const listing = await mcp.client.listTools();
     expect(listing.tools.map(({ name }) => name).join(" ")).toBe(
-      "list_tools invoke_tool get_invocation list_custom_tools install_tool remove_tool open_tab navigate_tab show_tab close_tab list_tabs browser_repl",
+      "list_custom_tools open_tab list_tools invoke_tool browser_repl install_tool remove_tool get_invocation navigate_tab show_tab close_tab list_tabs",
     );
     expect(Buffer.byteLength(JSON.stringify(listing))).toBeLessThanOrEqual(8000);
     for (const { name, inputSchema, annotations } of listing.tools) {

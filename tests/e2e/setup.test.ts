@@ -15,9 +15,10 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Memory } from "../../host/machine/memory.ts";
 import { Scratch } from "../../host/machine/scratch.ts";
 import { claimSlot } from "../../host/backends/launch/launch-slot.ts";
-import { FLAG_ON, readFlag } from "../../host/setup/install/local-state.ts";
-import { locate } from "../../host/setup/browsers/locate.ts";
-import { thisSystem } from "../../host/setup/browsers/system.ts";
+import { FLAG_ON, readFlag } from "../../host/chrome/local-state.ts";
+import { locate } from "../../host/chrome/locate.ts";
+import { thisSystem } from "../../host/system/platform.ts";
+import { homeAt } from "../../host/system/home.ts";
 import { NATIVE_HOST_NAME, VERSION } from "../../shared/base/product.ts";
 import { copyOfBuild } from "../support/builds.ts";
 import { chromePath } from "../support/chromium.ts";
@@ -187,11 +188,18 @@ describe("set-up", () => {
     expect(existsSync(home.root)).toBe(false);
   });
 
-  test("--purge also clears the default home of what is damaged, or was named by a tool", async () => {
+  test("--purge spares the user's own files in the default home too", async () => {
     const root = join(workspace.dir, "user", ".xwebmcp");
-    writeFiles(root, { "lock.json": "{", "scratch/shot.png": "" });
-    await workspace.cli(["uninstall", "--purge"], { env: { XWEBMCP_HOME: "" } });
-    expect(existsSync(root)).toBe(false);
+    writeFiles(root, { "scratch/notes.txt": "", "my-tools/draft.js": "" });
+    await new Scratch(homeAt(root)).write("png", Buffer.alloc(1));
+    const { stdout } = await workspace.cli(["uninstall", "--purge"], { env: { XWEBMCP_HOME: "" } });
+    expect(readdirSync(root, { recursive: true }).sort()).toEqual([
+      "my-tools",
+      "my-tools/draft.js",
+      "scratch",
+      "scratch/notes.txt",
+    ]);
+    expect(stdout).toContain(`Left ${join(root, "scratch")},`);
   });
 
   test("with the browser running, does all but the flag, and says so", async () => {

@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { DevToolsPipe } from "../../host/backends/launch/devtools-pipe.ts";
-import { findBrowser } from "../../host/setup/browsers/locate.ts";
-import { thisSystem } from "../../host/setup/browsers/system.ts";
+import { findBrowser } from "../../host/chrome/locate.ts";
+import { thisSystem } from "../../host/system/platform.ts";
 import { Cdp } from "./cdp.ts";
 import { stop, tracked } from "./processes.ts";
 

@@ -2,6 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { WebSocket, WebSocketServer } from "ws";
+import { isIdle } from "./idle-process.ts";
+import { until } from "./until.ts";
 
 export interface RelayOptions {
   /** Added to each round trip, half in each direction. */
@@ -22,6 +24,8 @@ export async function startRelay(browserUrl: string, { delayMs = 0, token }: Rel
   /** A command that is sent after the reply to one of depth n has arrived has depth n + 1. */
   let answeredDepth = 0;
   let sentDepth = 0;
+  /** In lock step: what the browser has sent and the client has not been given, and the commands still unanswered. */
+  let held: { deliveries: (() => void)[]; unanswered: Set<number> } | undefined;
   const relay = {
     delayMs,
     /** While `false`, new connections are cut at once. */
@@ -55,18 +59,22 @@ export async function startRelay(browserUrl: string, { delayMs = 0, token }: Rel
     client.on("message", (data: Buffer) => {
       const { id, method } = JSON.parse(data.toString());
       relay.methods.push(method);
+      held?.unanswered.add(id);
       depths.set(id, answeredDepth + 1);
       sentDepth = answeredDepth + 1;
       toBrowser(() => browser.send(data, { binary: false }));
     });
-    browser.on("message", (data: Buffer) =>
-      toClient(() => {
-        const { id } = JSON.parse(data.toString());
+    browser.on("message", (data: Buffer) => {
+      const { id } = JSON.parse(data.toString());
+      const deliver = () => {
         answeredDepth = Math.max(answeredDepth, depths.get(id) ?? 0);
         depths.delete(id);
         client.send(data, { binary: false });
-      }),
-    );
+      };
+      held?.unanswered.delete(id);
+      if (held) held.deliveries.push(deliver);
+      else toClient(deliver);
+    });
     client.on("close", () => toBrowser(() => browser.close()));
     browser.on("close", () => toClient(() => client.terminate()));
     for (const socket of [client, browser]) {
@@ -105,6 +113,21 @@ export async function startRelay(browserUrl: string, { delayMs = 0, token }: Rel
     async roundTrips(work: () => Promise<unknown>) {
       const before = (answeredDepth = sentDepth);
       await work();
+      return sentDepth - before;
+    },
+    /** The same count at any speed: the browser's answers are held until the client, process `pid`, can do no more. */
+    async lockStepTrips(pid: number, work: () => Promise<unknown>) {
+      await until(() => isIdle(pid));
+      const before = (answeredDepth = sentDepth);
+      const { deliveries, unanswered } = (held = { deliveries: [], unanswered: new Set() });
+      let done = false;
+      const working = work().finally(() => (done = true));
+      while (!done) {
+        await until(async () => done || ((await isIdle(pid)) && unanswered.size === 0 && deliveries.length > 0));
+        for (const deliver of deliveries.splice(0)) deliver();
+      }
+      held = undefined;
+      await working;
       return sentDepth - before;
     },
     async close() {

@@ -3,10 +3,10 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { copyBuild } from "../../host/setup/install/app-copy.ts";
-import { backupFile, FLAG_ON, isBrowserRunning, withFlag } from "../../host/setup/install/local-state.ts";
-import { readRecord } from "../../host/setup/install/record.ts";
-import { turnFlagOn } from "../../host/setup/install/setup.ts";
+import { copyBuild } from "../../host/install/app-copy.ts";
+import { backupFile, FLAG_ON, isBrowserRunning, withFlag } from "../../host/chrome/local-state.ts";
+import { readRecord } from "../../host/install/record.ts";
+import { turnFlagOn } from "../../host/install/install.ts";
 import { Workspace } from "../support/workspace.ts";
 
 let workspace: Workspace;

@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { HOST_OVERRIDE, launcherFiles, launcherPaths } from "../../host/setup/install/launchers.ts";
-import { thisSystem } from "../../host/setup/browsers/system.ts";
+import { HOST_OVERRIDE, launcherFiles, launcherPaths } from "../../host/install/launchers.ts";
+import { thisSystem } from "../../host/system/platform.ts";
 import { Workspace } from "../support/workspace.ts";
 
 const workspace = new Workspace();

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { BROWSER_NAMES } from "../../host/setup/browsers/browsers.ts";
+import { BROWSER_NAMES } from "../../host/chrome/browsers.ts";
 import { clientSetups } from "../../host/setup/clients.ts";
-import { grantOrigins } from "../../host/setup/grant-patterns.ts";
-import { locate } from "../../host/setup/browsers/locate.ts";
+import { grantOrigins } from "../../host/backends/launch/grant-patterns.ts";
+import { locate } from "../../host/chrome/locate.ts";
 
 const HOMES = { linux: "/home/u", darwin: "/Users/u", win32: "C:\\Users\\u" };
 const MANIFEST = "NativeMessagingHosts/dev.xwebmcp.host.json";

@@ -3,6 +3,7 @@ import type { EngineApi } from "../../../shared/protocol/browser.ts";
 import { CodedError, hasCode, ignore, messageOf } from "../../../shared/base/errors.ts";
 import { PROTOCOL, VERSION } from "../../../shared/base/product.ts";
 import { type Channel, ChannelClosed, type Dispatch, Peer, unknownMethod } from "../../../shared/protocol/rpc.ts";
+import { Emitter, until } from "../../../shared/base/waiting.ts";
 import { DevLayer } from "./dev-layer.ts";
 
 /** For this long after a drop, a call waits for the host's return instead of being refused. */
@@ -32,7 +33,7 @@ export class EngineLink {
   readonly #key = randomUUID();
   readonly #connect: () => Promise<Channel>;
   readonly #options: LinkOptions;
-  readonly #waiting = new Set<() => void>();
+  readonly #changes = new Emitter();
   #peer: Peer<EngineApi> | undefined;
   #greeting: Peer<EngineApi> | undefined;
   #attempt: Promise<Peer<EngineApi>> | undefined;
@@ -52,7 +53,7 @@ export class EngineLink {
         return this.#peer ?? (await this.#open());
       } catch (error) {
         if (this.#closed || !hasCode(error, "browser_not_connected") || Date.now() >= this.#expectedUntil) throw error;
-        await this.#nextChance();
+        await until(this.#changes, () => this.#peer ?? this.#closed, { ms: RETRY_MS });
       }
     }
   }
@@ -62,7 +63,7 @@ export class EngineLink {
     this.#unwatch();
     this.#greeting?.close();
     this.#peer?.close();
-    for (const wake of this.#waiting) wake();
+    this.#changes.emit();
   }
 
   #open(): Promise<Peer<EngineApi>> {
@@ -130,19 +131,7 @@ export class EngineLink {
     // An attempt under way may have looked before the change.
     await this.#attempt?.catch(ignore);
     if (!this.#peer) await this.#open().catch(ignore);
-    if (this.#peer) for (const wake of this.#waiting) wake();
-  }
-
-  #nextChance(): Promise<void> {
-    return new Promise((resolve) => {
-      const wake = () => {
-        clearTimeout(timer);
-        this.#waiting.delete(wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, RETRY_MS);
-      this.#waiting.add(wake);
-    });
+    this.#changes.emit();
   }
 
   #unwatch(): void {

@@ -10,9 +10,7 @@ import { HostSilent, openSocketChannel } from "../../bridge/socket-channel.ts";
 
 const POLL_MS = 1000;
 
-export interface ConnectedProfile
-  extends Profile,
-    Pick<HostRecord, "pid" | "protocol" | "extensionVersion" | "hostVersion"> {
+export interface ConnectedProfile extends Profile, Omit<HostRecord, "profile"> {
   /** False when the host is there but says nothing, as when it is suspended. */
   responding: boolean;
 }
@@ -41,8 +39,8 @@ async function reach(records: HostRecord[]): Promise<Host[]> {
 export async function connectedProfiles(home: Home): Promise<ConnectedProfile[]> {
   return (await reach(await readRecords(home))).map(({ record, channel }) => {
     channel?.close();
-    const { profile, pid, protocol, extensionVersion, hostVersion } = record;
-    return { ...profile, pid, protocol, extensionVersion, hostVersion, responding: channel !== undefined };
+    const { profile, ...host } = record;
+    return { ...profile, ...host, responding: channel !== undefined };
   });
 }
 

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { EXTENSION_ID } from "../../../shared/base/product.ts";
 import { readStoredJson, writeStoredJson } from "../../system/stored-json.ts";
 import type { DevToolsPipe } from "./devtools-pipe.ts";
-import { poll } from "../../setup/poll.ts";
-import { EXTENSION_ORIGIN } from "../../setup/install/registration.ts";
+import { poll } from "../../system/poll.ts";
+import { EXTENSION_ORIGIN } from "../../chrome/registration.ts";
 
 const PAGE_MS = 30_000;
 const listSchema = z.object({ version: z.literal(1), origins: z.array(z.string()) });

@@ -4,8 +4,8 @@ import { withFileLock } from "../../system/file-lock.ts";
 import { writePrivateFile } from "../../system/files.ts";
 import type { Home } from "../../system/home.ts";
 import { isRunning } from "../../system/processes.ts";
-import { isBrowserRunning } from "../../setup/install/local-state.ts";
-import { poll } from "../../setup/poll.ts";
+import { isBrowserRunning } from "../../chrome/local-state.ts";
+import { poll } from "../../system/poll.ts";
 
 /** One of the lasting profiles that `mcp --launch` uses. */
 export interface Slot {

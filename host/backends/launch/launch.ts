@@ -6,21 +6,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CodedError, ignore, messageOf } from "../../../shared/base/errors.ts";
 import { connectedProfiles } from "../extension/profiles.ts";
 import { type Home, homeAt, RUN_OVERRIDE } from "../../system/home.ts";
-import { runningBuild, writeLaunchers } from "../../setup/install/app-copy.ts";
+import { runningBuild, writeLaunchers } from "../../install/app-copy.ts";
 import { DevToolsPipe } from "./devtools-pipe.ts";
 import { applyGrants } from "./launch-grants.ts";
 import { claimSlot } from "./launch-slot.ts";
-import { HOST_OVERRIDE, launcherPaths } from "../../setup/install/launchers.ts";
-import { locate, type Target } from "../../setup/browsers/locate.ts";
+import { HOST_OVERRIDE, launcherPaths } from "../../install/launchers.ts";
+import { locate, type Target } from "../../chrome/locate.ts";
 import {
   readManifest,
   type Registration,
   register,
   registeredManifest,
   unregister,
-} from "../../setup/install/registration.ts";
-import { turnFlagOn } from "../../setup/install/setup.ts";
-import { thisSystem } from "../../setup/browsers/system.ts";
+} from "../../chrome/registration.ts";
+import { turnFlagOn } from "../../install/install.ts";
+import { thisSystem } from "../../system/platform.ts";
 
 export interface LaunchOptions {
   home: Home;

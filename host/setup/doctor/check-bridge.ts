@@ -4,8 +4,8 @@ import type { BrowserStatus } from "../../../shared/protocol/shapes.ts";
 import type { ConnectedProfile } from "../../backends/extension/profiles.ts";
 import { broken, type Check, fine, warning } from "./check.ts";
 import type { Subject } from "./check-host.ts";
-import { askExtension } from "./round-trip.ts";
-import { extensionsPage } from "../browsers/extensions-page.ts";
+import { askExtension } from "../../backends/extension/round-trip.ts";
+import { extensionsPage } from "../../chrome/extensions-page.ts";
 
 function checkAccess({ granted_origins, pending_origins }: BrowserStatus, where: string): Check {
   const granted = `${granted_origins.join(", ") || "none granted"}${where}`;

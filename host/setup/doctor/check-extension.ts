@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { broken, type Check, fine } from "./check.ts";
 import type { Subject } from "./check-host.ts";
-import { loadedExtensions } from "./extension-state.ts";
-import { extensionsPage } from "../browsers/extensions-page.ts";
+import { loadedExtensions } from "../../chrome/preferences.ts";
+import { extensionsPage } from "../../chrome/extensions-page.ts";
 
 /** With no connection to ask, only the browser's own files can tell. */
 export async function checkExtensionOnDisk({ home, target, runSetup }: Subject): Promise<Check> {

@@ -3,12 +3,12 @@ import { constants, existsSync } from "node:fs";
 import { access } from "node:fs/promises";
 import { EXTENSION_ID, VERSION } from "../../../shared/base/product.ts";
 import type { Home } from "../../system/home.ts";
-import { copiedVersion, missingHostFile } from "../install/app-copy.ts";
+import { copiedVersion, missingHostFile } from "../../install/app-copy.ts";
 import { broken, type Check, fine, warning } from "./check.ts";
-import { launcherPaths } from "../install/launchers.ts";
-import type { Target } from "../browsers/locate.ts";
-import { EXTENSION_ORIGIN, readManifest, registeredManifest } from "../install/registration.ts";
-import type { System } from "../browsers/system.ts";
+import { launcherPaths } from "../../install/launchers.ts";
+import type { Target } from "../../chrome/locate.ts";
+import { EXTENSION_ORIGIN, readManifest, registeredManifest } from "../../chrome/registration.ts";
+import type { System } from "../../system/platform.ts";
 
 export interface Subject {
   home: Home;

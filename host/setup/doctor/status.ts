@@ -1,21 +1,21 @@
 import { messageOf } from "../../../shared/base/errors.ts";
 import { VERSION } from "../../../shared/base/product.ts";
 import type { BrowserStatus } from "../../../shared/protocol/shapes.ts";
-import { connectedProfiles } from "../../backends/extension/profiles.ts";
+import { type ConnectedProfile, connectedProfiles } from "../../backends/extension/profiles.ts";
 import type { Home } from "../../system/home.ts";
 import { libraryFeed } from "../../library/feed.ts";
-import { BROWSERS } from "../browsers/browsers.ts";
+import { BROWSERS } from "../../chrome/browsers.ts";
 import { broken, type Check, fine, warning } from "./check.ts";
 import { checkProfile } from "./check-bridge.ts";
 import { checkExtensionOnDisk } from "./check-extension.ts";
 import { checkHost, type Subject } from "./check-host.ts";
-import { profilesIn } from "./extension-state.ts";
-import { shellWord } from "../install/launchers.ts";
-import { FLAG_NAME, FLAG_ON, isBrowserRunning, readFlag } from "../install/local-state.ts";
-import { locate, type Target, type TargetOptions } from "../browsers/locate.ts";
-import { readRecord, type SetupEntry } from "../install/record.ts";
-import { extensionsPage } from "../browsers/extensions-page.ts";
-import { type System, thisSystem } from "../browsers/system.ts";
+import { loadedExtensions } from "../../chrome/preferences.ts";
+import { shellWord } from "../../install/launchers.ts";
+import { FLAG_NAME, FLAG_ON, isBrowserRunning, lockHolder, readFlag } from "../../chrome/local-state.ts";
+import { locate, type Target, type TargetOptions } from "../../chrome/locate.ts";
+import { readRecord, type SetupEntry } from "../../install/record.ts";
+import { extensionsPage } from "../../chrome/extensions-page.ts";
+import { type System, thisSystem } from "../../system/platform.ts";
 
 export interface StatusReport {
   ok: boolean;
@@ -72,6 +72,13 @@ function checkBrowser({ browser, dataDir }: Target, running: boolean, needed: bo
   if (running) return fine("browser", `${title}, running (${dataDir})`);
   const fault = needed ? broken : warning;
   return fault("browser", "browser_not_running", `${title} is not running (${dataDir})`, `Start ${title}.`);
+}
+
+/** Those whose host this browser started. Where that cannot be seen, its preferences say whether it can have any. */
+async function profilesIn(dataDir: string, profiles: ConnectedProfile[]): Promise<ConnectedProfile[]> {
+  const holder = await lockHolder(dataDir);
+  const possible = (await isBrowserRunning(dataDir)) && (await loadedExtensions(dataDir)).length > 0;
+  return profiles.filter(({ browserPid }) => (holder && browserPid ? browserPid === holder.pid : possible));
 }
 
 async function checkLinks(subject: Subject, recordedNode: string | undefined, named: boolean) {

@@ -4,8 +4,8 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import * as z from "zod";
-import { writePrivateFile } from "../../system/files.ts";
-import { isRunning } from "../../system/processes.ts";
+import { writePrivateFile } from "../system/files.ts";
+import { isRunning } from "../system/processes.ts";
 
 export const FLAG_NAME = "enable-webmcp-testing";
 export const FLAG_ON = `${FLAG_NAME}@1`;
@@ -53,13 +53,18 @@ export async function writeFlag(dataDir: string, choice: string | null): Promise
   await writePrivateFile(localStateFile(dataDir), withFlag(state?.text ?? "{}", choice));
 }
 
-/** Reads the browser's own lock on its data folder. One left by a crash does not count. */
+/** The machine and process in the browser's own lock on its data folder. Windows has no such lock. */
+export async function lockHolder(dataDir: string): Promise<{ host: string; pid: number } | null> {
+  const [, host = "", pid] = /^(.*)-(\d+)$/.exec(await readlink(join(dataDir, "SingletonLock")).catch(() => "")) ?? [];
+  return pid ? { host, pid: Number(pid) } : null;
+}
+
+/** A lock that a crash left does not count. */
 export async function isBrowserRunning(dataDir: string): Promise<boolean> {
   // Windows deletes this file when its holder ends, however it ends.
   if (process.platform === "win32") return existsSync(join(dataDir, "lockfile"));
-  const holder = await readlink(join(dataDir, "SingletonLock")).catch(() => "");
-  const [, host, pid] = /^(.*)-(\d+)$/.exec(holder) ?? [];
-  if (!pid) return false;
+  const holder = await lockHolder(dataDir);
+  if (!holder) return false;
   // A Mac's name changes with its network; elsewhere another name means another machine on a shared disk.
-  return (host !== hostname() && process.platform !== "darwin") || isRunning(Number(pid));
+  return (holder.host !== hostname() && process.platform !== "darwin") || isRunning(holder.pid);
 }

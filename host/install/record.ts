@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
-import type { Home } from "../../system/home.ts";
-import { readStoredNote, writeStoredJson } from "../../system/stored-json.ts";
-import { BROWSER_NAMES } from "../browsers/browsers.ts";
+import type { Home } from "../system/home.ts";
+import { readStoredNote, writeStoredJson } from "../system/stored-json.ts";
+import { BROWSER_NAMES } from "../chrome/browsers.ts";
 
 const RECORD_VERSION = 1;
 

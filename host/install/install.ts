@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { chmod, mkdir } from "node:fs/promises";
-import { messageOf } from "../../../shared/base/errors.ts";
-import { withFileLock } from "../../system/file-lock.ts";
-import { FOLDER_MODE, type Home } from "../../system/home.ts";
+import { messageOf } from "../../shared/base/errors.ts";
+import { withFileLock } from "../system/file-lock.ts";
+import { FOLDER_MODE, type Home } from "../system/home.ts";
 import { type Build, copyBuild, refuseForeignFolders, stableNode } from "./app-copy.ts";
 import { launcherPaths } from "./launchers.ts";
-import { FLAG_ON, isBrowserRunning, localStateFile, readFlag, writeFlag } from "./local-state.ts";
-import type { Target } from "../browsers/locate.ts";
+import { FLAG_ON, isBrowserRunning, localStateFile, readFlag, writeFlag } from "../chrome/local-state.ts";
+import type { Target } from "../chrome/locate.ts";
 import { readRecord, recordFile, writeRecord } from "./record.ts";
-import { register } from "./registration.ts";
-import type { Platform } from "../browsers/system.ts";
+import { register } from "../chrome/registration.ts";
+import type { Platform } from "../system/platform.ts";
 
 export type FlagOutcome =
   | { state: "already_on" | "browser_running" }

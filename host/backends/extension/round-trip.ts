@@ -1,10 +1,10 @@
 import { ignore } from "../../../shared/base/errors.ts";
 import { VERSION } from "../../../shared/base/product.ts";
 import { within } from "../../../shared/base/waiting.ts";
-import { EngineClient } from "../../backends/extension/engine-client.ts";
-import { type ConnectedProfile, connectedProfiles, connectToProfile } from "../../backends/extension/profiles.ts";
+import { EngineClient } from "./engine-client.ts";
+import { type ConnectedProfile, connectedProfiles, connectToProfile } from "./profiles.ts";
 import type { Home } from "../../system/home.ts";
-import { poll } from "../poll.ts";
+import { poll } from "../../system/poll.ts";
 
 const ANSWER_MS = 10_000;
 const RELOAD_MS = 20_000;

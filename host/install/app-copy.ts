@@ -4,11 +4,11 @@ import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
-import { VERSION } from "../../../shared/base/product.ts";
-import { readJsonIfValid } from "../../system/files.ts";
-import { DEFAULT_HOME_NAME, FILE_MODE, FOLDER_MODE, type Home } from "../../system/home.ts";
+import { VERSION } from "../../shared/base/product.ts";
+import { readJsonIfValid } from "../system/files.ts";
+import { DEFAULT_HOME_NAME, FILE_MODE, FOLDER_MODE, type Home } from "../system/home.ts";
 import { launcherFiles } from "./launchers.ts";
-import type { Platform } from "../browsers/system.ts";
+import type { Platform } from "../system/platform.ts";
 
 export interface Build {
   host: string;

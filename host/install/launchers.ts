@@ -1,4 +1,4 @@
-import { pathsOf, type Platform } from "../browsers/system.ts";
+import { pathsOf, type Platform } from "../system/platform.ts";
 
 /** Names the launcher to hand over to. We set it for a browser of our own that shares the user's registration. */
 export const HOST_OVERRIDE = "XWEBMCP_NATIVE_HOST";

@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { ignore } from "../../../shared/base/errors.ts";
-import { writePrivateFile } from "../../system/files.ts";
-import type { Home } from "../../system/home.ts";
+import { ignore } from "../../shared/base/errors.ts";
+import { writePrivateFile } from "../system/files.ts";
+import type { Home } from "../system/home.ts";
 import { BROWSERS } from "./browsers.ts";
 import type { Target } from "./locate.ts";
-import type { Platform } from "./system.ts";
+import type { Platform } from "../system/platform.ts";
 
 export function extensionsPage({ browser }: Pick<Target, "browser">): string {
   return `${BROWSERS[browser].scheme}://extensions`;

@@ -1,17 +1,17 @@
 import { VERSION } from "../../shared/base/product.ts";
 import { type ConnectedProfile, connectedProfiles } from "../backends/extension/profiles.ts";
 import type { Home } from "../system/home.ts";
-import { runningBuild } from "./install/app-copy.ts";
-import { BROWSERS } from "./browsers/browsers.ts";
+import { runningBuild } from "../install/app-copy.ts";
+import { BROWSERS } from "../chrome/browsers.ts";
 import { clientSetups } from "./clients.ts";
-import { loadedExtensions } from "./doctor/extension-state.ts";
-import { extensionsPage, openManualStep } from "./browsers/extensions-page.ts";
-import { launcherPaths } from "./install/launchers.ts";
-import { backupFile, FLAG_NAME } from "./install/local-state.ts";
-import { locate, type Target, type TargetOptions } from "./browsers/locate.ts";
-import { isCurrent, reloadExtension } from "./doctor/round-trip.ts";
-import { type FlagOutcome, install } from "./install/setup.ts";
-import { thisSystem } from "./browsers/system.ts";
+import { loadedExtensions } from "../chrome/preferences.ts";
+import { extensionsPage, openManualStep } from "../chrome/extensions-page.ts";
+import { launcherPaths } from "../install/launchers.ts";
+import { backupFile, FLAG_NAME } from "../chrome/local-state.ts";
+import { locate, type Target, type TargetOptions } from "../chrome/locate.ts";
+import { isCurrent, reloadExtension } from "../backends/extension/round-trip.ts";
+import { type FlagOutcome, install } from "../install/install.ts";
+import { thisSystem } from "../system/platform.ts";
 
 function flagLine(flag: FlagOutcome, { browser, dataDir }: Target): string {
   const { title, scheme } = BROWSERS[browser];

@@ -2,9 +2,9 @@ import { execFile } from "node:child_process";
 import { rm } from "node:fs/promises";
 import { promisify } from "node:util";
 import * as z from "zod";
-import { EXTENSION_ID, NATIVE_HOST_NAME } from "../../../shared/base/product.ts";
-import { readJsonIfValid, writePrivateFile } from "../../system/files.ts";
-import type { Target } from "../browsers/locate.ts";
+import { EXTENSION_ID, NATIVE_HOST_NAME } from "../../shared/base/product.ts";
+import { readJsonIfValid, writePrivateFile } from "../system/files.ts";
+import type { Target } from "./locate.ts";
 
 export type Registration = Pick<Target, "manifests" | "registryKeys">;
 

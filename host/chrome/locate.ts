@@ -1,6 +1,6 @@
-import { NATIVE_HOST_NAME } from "../../../shared/base/product.ts";
+import { NATIVE_HOST_NAME } from "../../shared/base/product.ts";
 import { BROWSER_NAMES, BROWSERS, type BrowserName } from "./browsers.ts";
-import { pathsOf, type System } from "./system.ts";
+import { pathsOf, type System } from "../system/platform.ts";
 
 export interface TargetOptions {
   browser?: BrowserName;

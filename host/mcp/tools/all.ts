@@ -1,0 +1,20 @@
+import { getInvocation, invokeTool, listTools } from "./calls.ts";
+import { installTool, listCustomTools, removeTool } from "./library.ts";
+import { browserRepl } from "./repl.ts";
+import { closeTab, listTabs, navigateTab, openTab, showTab } from "./tabs.ts";
+
+/** In the order of a task, which the instructions follow. */
+export const TOOLS = [
+  listCustomTools,
+  openTab,
+  listTools,
+  invokeTool,
+  browserRepl,
+  installTool,
+  removeTool,
+  getInvocation,
+  navigateTab,
+  showTab,
+  closeTab,
+  listTabs,
+];
