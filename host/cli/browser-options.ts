@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Browser } from "../../shared/protocol/browser.ts";
 import { TIMING } from "../../shared/base/limits.ts";
-import { type BrowserOptions, type Caller, openBrowser } from "../backends/open.ts";
+import { type BrowserOptions, type Caller, openBrowser } from "../connect/open.ts";
 import { currentHome } from "../system/home.ts";
 import { log } from "./output.ts";
 
@@ -14,20 +14,32 @@ function addFolder(path: string, folders: string[] = []): string[] {
   return [...folders, resolve(path)];
 }
 
+const secondsFrom = (least: number) => (text: string) => {
+  const seconds = Number(text);
+  if (seconds >= least && seconds <= TIMING.maxSec) return seconds;
+  throw new InvalidArgumentError(`Give a number from ${least} to ${TIMING.maxSec}.`);
+};
+
 export function addBrowserOptions(command: Command): Command {
   return command
     .addOption(new Option("--profile <name>", "the Chrome profile, when several are open").conflicts(["kernel", "cdp"]))
     .addOption(new Option("--kernel <browser>", "a Kernel browser, by id or name").conflicts("cdp"))
     .option("--cdp <url>", "any Chrome that speaks CDP, at a ws://, wss:// or http:// address")
-    .option("--allow-dir <dir>", "a folder where tool code may read and write (repeatable)", addFolder);
+    .option("--allow-dir <dir>", "a folder where tool code may read and write (repeatable)", addFolder)
+    .addOption(
+      new Option(
+        "--site-wait <sec>",
+        "how long a call waits for you to grant a site; 45 by default, 0 to refuse at once",
+      )
+        .env("XWEBMCP_SITE_WAIT")
+        .argParser((text) => (text === "" ? undefined : secondsFrom(0)(text))),
+    );
 }
 
 export function timeoutOption(defaultSec: number): Option {
-  return new Option("--timeout <sec>", `from 1 to ${TIMING.maxSec} seconds`).default(defaultSec).argParser((text) => {
-    const seconds = Number(text);
-    if (seconds >= 1 && seconds <= TIMING.maxSec) return seconds;
-    throw new InvalidArgumentError(`Give a number from 1 to ${TIMING.maxSec}.`);
-  });
+  return new Option("--timeout <sec>", `from 1 to ${TIMING.maxSec} seconds`)
+    .default(defaultSec)
+    .argParser(secondsFrom(1));
 }
 
 /** Runs one command's work. Ctrl-C cancels the call under way; a second one ends the process. */

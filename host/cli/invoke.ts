@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { messageOf } from "../../shared/base/errors.ts";
 import { TIMING } from "../../shared/base/limits.ts";
-import { parseJsonText } from "../system/json-text.ts";
+import { withMessageOnce } from "../mcp/fit/result.ts";
+import { exactly, parseInput } from "../mcp/tool-input.ts";
 import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "./browser-options.ts";
 import { log, printJson, UsageError } from "./output.ts";
 import { readArgument } from "./read-argument.ts";
@@ -15,9 +16,12 @@ interface InvokeOptions extends BrowserOptions {
 async function readInput(argument: string): Promise<unknown> {
   const text = argument === "-" || argument.startsWith("@") ? await readArgument(argument.replace(/^@/, "")) : argument;
   try {
-    return parseJsonText(text, "--input");
+    return exactly(
+      parseInput(text, "--input", `Give an object such as '{"query": "tea"}', - for stdin, or @file.`),
+      "input",
+    );
   } catch (error) {
-    throw new UsageError(`${messageOf(error)} Give an object such as '{"query": "tea"}', - for stdin, or @file.`);
+    throw new UsageError(messageOf(error));
   }
 }
 
@@ -31,7 +35,7 @@ async function invoke(target: string, options: InvokeOptions): Promise<void> {
   // A ref comes from `tools`, which sees every tab. A name must never land in one of the user's own.
   await withBrowser(options, { name: "xwebmcp invoke", allTabs: !byName }, async (browser, signal) => {
     const result = await browser.invoke(request, { signal, onProgress: process.stderr.isTTY ? log : undefined });
-    printJson(result);
+    printJson(withMessageOnce(result));
     if (result.status === "error" || result.status === "canceled") process.exitCode = 1;
   });
 }

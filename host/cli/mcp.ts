@@ -31,12 +31,19 @@ function addToolNames(list: string, names: string[] = []): string[] {
   throw new InvalidArgumentError(`Choose from: ${known.join(", ")}.`);
 }
 
+function addExposed(list: string, choices: string[] = []): string[] {
+  const given = list.split(",").map((choice) => choice.trim());
+  if (given.every((choice) => /^[^\s/]+(\/[^\s/]+)?$/.test(choice))) return [...choices, ...given];
+  throw new InvalidArgumentError("Give a namespace or namespace/name, as `xwebmcp list` shows them.");
+}
+
 export function register(program: Command): void {
   addBrowserOptions(program.command("mcp"))
     .description("serve MCP on stdin and stdout")
     .option("--all-tabs", "also reach the user's own tabs, on granted sites")
     .option("--dev <path>", "watch a tool repository, folder or file (repeatable)", addPath)
     .option("--tools <a,b>", "offer only these MCP tools", addToolNames)
+    .option("--expose <namespace[/name],…>", "also offer these installed tools as MCP tools of their own", addExposed)
     .addOption(new Option("--launch", "start a separate Chrome profile").conflicts(["profile", "kernel", "cdp"]))
     .option("--headless", "with --launch: show no window")
     .option("--grant <pattern>", "with --launch: grant a site (repeatable)", addPattern)

@@ -1,7 +1,7 @@
 import type { Browser } from "../../shared/protocol/browser.ts";
 import { ignore, messageOf } from "../../shared/base/errors.ts";
 import { within } from "../../shared/base/waiting.ts";
-import { type BrowserOptions, type Caller, openBrowser } from "../backends/open.ts";
+import { type BrowserOptions, type Caller, openBrowser } from "../connect/open.ts";
 import type { Home } from "../system/home.ts";
 import type { LaunchedBrowser } from "../backends/launch/launch.ts";
 

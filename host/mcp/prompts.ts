@@ -19,8 +19,9 @@ function writeTool({ site, task }: Record<string, string>): string {
   return `Write an xwebmcp tool for ${site}${task ? ` that does this: ${task}` : ". Ask me first what it should do."}
 
 1. See whether one exists: list_custom_tools {query}, and the site's own tools in open_tab's reply.
-2. Explore with browser_repl until one cell does the whole job. Prefer the site's own JSON endpoints to clicking, and stable attributes to generated class names.
-3. Write it as a tool file, which is one expression:
+2. Do the task once with browser_repl: read open_tab's \`page\` or look(), act by ref or name, and read each reply's \`page\`. Start from an address, with gotoUrl, and end with the read that gives the answer.
+3. Call save_tool {name, description, inputs: {name: the value that you used}}, with read_only if it changes nothing. repl.steps() shows the steps; leave out detours with from_step and skip_steps. Read its proof, and go to 6.
+4. Only where steps cannot say it (loops, choices, or the site's own JSON endpoints, which requests() shows), write a tool file, which is one expression:
 
 [{
   kind: "cdp",
@@ -34,14 +35,14 @@ function writeTool({ site, task }: Record<string, string>): string {
   },
   execute: async ({ number }) => {
     await gotoUrl("https://shop.example/orders/" + encodeURIComponent(number));
-    if (!(await waitForElement(".order"))) return { status: "not_found" };
-    return { status: "ok", text: await pageText(".order") };
+    if (!(await waitForElement({ role: "heading", name: number }))) return { status: "not_found" };
+    return { status: "ok", text: await pageText({ role: "main" }) };
   },
 }]
 
-   A "cdp" body has browser_repl's helpers and outlives navigations, but not the REPL's variables. A "page" body runs in the page itself, with document and fetch, and ends with it: choose that when nothing navigates.
-4. Try it in a cell: await webmcp.addCustomTools({namespace, tools: [definition]}), then await webmcp.invokeTool("namespace/name", input). Try an input that finds nothing too.
-5. Remove the trial with webmcp.removeCustomTool(id), keep it with install_tool {source, namespace} (the namespace is the site's domain), and call it once with invoke_tool.
+   A "cdp" body has browser_repl's helpers and outlives navigations, but not the REPL's variables. A "page" body runs in the page itself, with document and fetch, and ends with it: choose that when nothing navigates. Refs die with their page, so name targets by role, label or text.
+5. Try it in a cell, with webmcp.addCustomTools({namespace, tools: [definition]}) and webmcp.invokeTool("namespace/name", input), also with an input that finds nothing. Remove the trial with webmcp.removeCustomTool(id), and keep it with install_tool {source, namespace}; the namespace is the site's domain.
+6. If it only reads, call it once with invoke_tool and another input.
 
 ${RULES}`;
 }
@@ -69,9 +70,9 @@ async function repairTool({ invocation_id = "" }: Record<string, string>, browse
 
 1. Find the failing line from the stack, the steps and the console. A refusal (site_not_granted, site_not_allowed) or a signed-out page is no fault of the tool: tell me instead.
 2. If the status is outcome_unknown, check on the site whether it took effect before you run anything again.
-3. Look at the live page with browser_repl, and try the corrected step there.
+3. In browser_repl, look({find}) for what the step meant, and try the corrected step there. Name targets by role, label or text, never by ref.
 4. Save the whole corrected file with install_tool {source, namespace}. Keep its name and schemas, so that callers still work. remove_tool brings a library's original back.
-5. Call it with invoke_tool, and tell me what was wrong.
+5. Prove it with check_tools {namespace, name}, which never writes, and tell me what was wrong.
 
 ${RULES}
 
@@ -83,7 +84,7 @@ ${found}`;
 export const PROMPTS: PromptRecord[] = [
   {
     name: "write_tool",
-    description: "Explore a site, then keep what worked as a typed tool.",
+    description: "Do a task on a site once, then keep it as a typed tool.",
     arguments: [
       { name: "site", description: "A domain or URL", required: true },
       { name: "task", description: "What the tool should do" },

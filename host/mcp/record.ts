@@ -4,9 +4,7 @@ import { TIMING } from "../../shared/base/limits.ts";
 import type { Browser } from "../../shared/protocol/browser.ts";
 import type { CallOptions } from "../../shared/protocol/rpc.ts";
 import type { Home } from "../system/home.ts";
-
-/** The SDK's client closes the connection at a message of 10 MiB. */
-export const MAX_REPLY_BYTES = 10 * 1024 * 1024 - 64 * 1024;
+import { REPLY_CHARS } from "./fit/room.ts";
 
 export interface ToolContext extends CallOptions {
   browser: Browser;
@@ -17,6 +15,8 @@ export interface Reply {
   value: object;
   failed?: boolean;
   images?: { data: string; mimeType: string }[];
+  /** What goes as `structuredContent` in place of `value`; `null` for nothing. */
+  structured?: object | null;
 }
 
 /** What a call may change: nothing, something that it only adds to, or anything. */
@@ -42,6 +42,9 @@ export const tool = <Shape extends z.ZodRawShape>(record: ToolRecord<Shape>): To
 export const text = z.string().optional();
 export const flag = z.boolean().optional();
 export const tabId = z.int().positive();
+export const maxChars = z.int().positive().optional().describe(`Default ${REPLY_CHARS}`);
+/** A strict model fills an object with no properties only if it allows others. */
+export const anyObject = z.unknown().optional().meta({ type: "object", additionalProperties: true });
 export const timeout = (usual: number) =>
   z.number().min(1).max(TIMING.maxSec).optional().describe(`1-${TIMING.maxSec}, default ${usual}`);
 
@@ -49,8 +52,11 @@ export const timeout = (usual: number) =>
 export function inputSchemaOf(record: ToolRecord) {
   const { properties = {}, required } = z.toJSONSchema(z.object(record.arguments));
   const plain = Object.entries(properties).map(([key, schema]) => {
-    const { type, description } = schema as z.core.JSONSchema.JSONSchema;
-    return [key, { type, description }] as const;
+    const { type, description, additionalProperties } = schema as z.core.JSONSchema.JSONSchema;
+    return [
+      key,
+      { type, description, ...(type === "object" && { additionalProperties: additionalProperties !== false }) },
+    ] as const;
   });
   return { type: "object" as const, properties: Object.fromEntries(plain), required };
 }

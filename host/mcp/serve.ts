@@ -13,13 +13,16 @@ const FLUSH_MS = 500;
 export interface McpOptions extends BackendOptions {
   allTabs?: boolean;
   tools?: string[];
+  expose?: string[];
 }
 
 /** Serves MCP on stdin and stdout until the client goes, then ends the process. */
 export async function serve(options: McpOptions, warn: (line: string) => void): Promise<void> {
   const home = currentHome();
   const tools = TOOLS.filter(({ name }) => options.tools?.includes(name) ?? true);
-  const server = createServer({ tools, home, browser: () => backend.browser() });
+  const changed = () => void server.sendToolListChanged().catch(ignore);
+  const exposed = options.expose && (await import("./expose.ts")).exposeTools(home, options.expose, changed, warn);
+  const server = createServer({ tools, exposed, home, browser: () => backend.browser() });
   const roots = rootsOf(server);
   const backend: Backend = new Backend(options, home, () => ({
     name: server.getClientVersion()?.name ?? "MCP client",

@@ -12,34 +12,37 @@ import {
 import type { Browser } from "../../shared/protocol/browser.ts";
 import { VERSION } from "../../shared/base/product.ts";
 import type { Home } from "../system/home.ts";
-import { callTool } from "./call.ts";
+import { callTool, type Offer, offerOf } from "./call.ts";
 import { instructionsFor } from "./instructions.ts";
 import { startProgress } from "./progress.ts";
 import { PROMPTS } from "./prompts.ts";
-import { listEntry, type ToolRecord } from "./record.ts";
+import type { ToolRecord } from "./record.ts";
 
 const ROOTS_MS = 10_000;
 
 export interface ServerParts {
   tools: ToolRecord[];
+  /** The installed tools of `--expose`, as they are now. */
+  exposed?: () => Promise<Offer[]>;
   home: Home;
   browser: () => Promise<Browser>;
 }
 
-function serveTools(server: Server, { tools, home, browser }: ServerParts): void {
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(listEntry) }));
+function serveTools(server: Server, { tools, exposed, home, browser }: ServerParts): void {
+  const own = tools.map(offerOf);
+  const offers = async () => [...own, ...((await exposed?.()) ?? [])];
+  server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: (await offers()).map(({ entry }) => entry) }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
-    const record = tools.find(({ name }) => name === params.name);
-    if (!record) {
-      throw new McpError(
-        ErrorCode.InvalidParams,
-        `No such tool. There are: ${tools.map(({ name }) => name).join(", ")}.`,
-      );
+    const all = await offers();
+    const offer = all.find(({ entry }) => entry.name === params.name);
+    if (!offer) {
+      const names = all.map(({ entry }) => entry.name).join(", ");
+      throw new McpError(ErrorCode.InvalidParams, `No such tool. There are: ${names}.`);
     }
     const token = params._meta?.progressToken;
     const progress = token === undefined ? undefined : startProgress(token, sendNotification);
     const context = async () => ({ browser: await browser(), home, signal, onProgress: progress?.report });
-    const result = await callTool(record, params.arguments, context);
+    const result = await callTool(offer, params.arguments ?? {}, server.getClientVersion()?.name ?? "", context);
     progress?.stop();
     return result;
   });
@@ -89,7 +92,10 @@ export function createServer(parts: ServerParts): Server {
   const offered = parts.tools.map(({ name }) => name);
   const server = new Server(
     { name: "xwebmcp", version: VERSION },
-    { capabilities: { tools: {}, prompts: {} }, instructions: instructionsFor(parts.tools) },
+    {
+      capabilities: { tools: parts.exposed ? { listChanged: true } : {}, prompts: {} },
+      instructions: instructionsFor(parts.tools),
+    },
   );
   serveTools(server, parts);
   servePrompts(server, offered, parts.browser);

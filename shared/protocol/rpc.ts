@@ -12,7 +12,17 @@ export interface Channel {
 export interface CallOptions {
   signal?: AbortSignal;
   onProgress?: (message: string) => void;
+  /**
+   * The call is not started later than this, and lasts longer only while each side still hears the other. So it may
+   * wait for the user, but a stalled link ends it on both sides. The two must share a clock.
+   */
+  deadlineMs?: number;
 }
+
+/** Past its deadline, the caller renews a call at every beat. Either side ends it after some beats of silence. */
+const BEAT_MS = 1000;
+const SILENT_BEATS = 3;
+const RENEW = "rpc.renew";
 
 export interface HandlerContext {
   /** Aborts when the caller cancels or the channel closes. */
@@ -37,6 +47,7 @@ interface Envelope {
   error?: { code?: unknown; message?: unknown } | null;
   progress?: unknown;
   cancel?: unknown;
+  deadline?: unknown;
 }
 
 interface Pending extends CallOptions {
@@ -51,6 +62,13 @@ export class ChannelClosed extends Error {
   constructor(sent: boolean) {
     super(sent ? "The connection closed before the reply came." : "The connection is closed.");
     this.sent = sent;
+  }
+}
+
+/** The other side fell silent past the call's deadline. It may have acted before, but starts nothing more. */
+export class Stalled extends ChannelClosed {
+  constructor() {
+    super(true);
   }
 }
 
@@ -78,6 +96,7 @@ export class Peer<Remote extends Api<Remote>> {
   readonly #dispatch: Dispatch;
   readonly #pending = new Map<unknown, Pending>();
   readonly #serving = new Map<unknown, AbortController>();
+  readonly #leases = new Map<unknown, ReturnType<typeof setTimeout>>();
 
   constructor(channel: Channel, dispatch: Dispatch) {
     this.#channel = channel;
@@ -96,17 +115,18 @@ export class Peer<Remote extends Api<Remote>> {
   call<M extends keyof Remote & string>(
     method: M,
     params: ParamsOf<Remote, M>,
-    { signal, onProgress }: CallOptions = {},
+    { signal, onProgress, deadlineMs }: CallOptions = {},
   ): Promise<ResultOf<Remote, M>> {
     const id = this.#nextId++;
     const cancel = () => this.#send({ id, cancel: true });
     const reply = new Promise((resolve, reject) => {
       if (this.#closed) throw new ChannelClosed(false);
       signal?.throwIfAborted();
-      this.#channel.send({ id, method, params });
+      this.#channel.send({ id, method, params, ...(deadlineMs && { deadline: Date.now() + deadlineMs }) });
       this.#pending.set(id, { resolve, reject, onProgress });
       signal?.addEventListener("abort", cancel);
     }) as Promise<ResultOf<Remote, M>>;
+    if (deadlineMs) this.#keepRenewing(id, deadlineMs, reply);
     return signal ? reply.finally(() => signal.removeEventListener("abort", cancel)) : reply;
   }
 
@@ -124,9 +144,40 @@ export class Peer<Remote extends Api<Remote>> {
     if (!this.#closed) this.#channel.send(envelope);
   }
 
+  #keepRenewing(id: number, deadlineMs: number, reply: Promise<unknown>): void {
+    let unanswered = 0;
+    const heard = () => (unanswered = 0);
+    const beat = () => {
+      timer = setTimeout(beat, BEAT_MS);
+      if (unanswered++ === 0) {
+        this.#pending.set(this.#nextId, { resolve: heard, reject: heard });
+        this.#send({ id: this.#nextId++, method: RENEW, params: id });
+      } else if (unanswered > SILENT_BEATS) {
+        this.#send({ id, cancel: true });
+        this.#pending.get(id)?.reject(new Stalled());
+        this.#pending.delete(id);
+      }
+    };
+    let timer = setTimeout(beat, deadlineMs);
+    const stop = () => clearTimeout(timer);
+    reply.then(stop, stop);
+  }
+
+  #lease(id: unknown, ms: number): void {
+    clearTimeout(this.#leases.get(id));
+    this.#leases.set(
+      id,
+      setTimeout(() => this.#serving.get(id)?.abort(), ms + SILENT_BEATS * BEAT_MS),
+    );
+  }
+
   #receive(envelope: Envelope): void {
     const { id, method, error } = envelope;
-    if (typeof method === "string") return void this.#serve(id, method, envelope.params);
+    if (method === RENEW) {
+      if (this.#leases.has(envelope.params)) this.#lease(envelope.params, 0);
+      return this.#send({ id, result: null });
+    }
+    if (typeof method === "string") return void this.#serve(method, envelope);
     if (envelope.cancel) return this.#serving.get(id)?.abort();
     const pending = this.#pending.get(id);
     if (!pending) return;
@@ -137,13 +188,22 @@ export class Peer<Remote extends Api<Remote>> {
     pending.reject(isErrorCode(error.code) ? new CodedError(error.code, message) : new Error(message));
   }
 
-  async #serve(id: unknown, method: string, params: unknown): Promise<void> {
+  async #serve(method: string, { id, params, deadline }: Envelope): Promise<void> {
     const controller = new AbortController();
     const reply = (envelope: Envelope) => {
       if (typeof id === "number") this.#send({ id, ...envelope });
     };
     if (typeof id === "number") this.#serving.set(id, controller);
     try {
+      if (typeof deadline === "number") {
+        if (Date.now() > deadline) {
+          throw new CodedError(
+            "browser_not_connected",
+            "The call reached the browser after its deadline, and was not run.",
+          );
+        }
+        this.#lease(id, deadline - Date.now());
+      }
       const context: HandlerContext = {
         // A getter, because Node builds the signal lazily and most handlers never read it.
         get signal() {
@@ -157,6 +217,8 @@ export class Peer<Remote extends Api<Remote>> {
       reply({ error: { code, message: messageOf(error) } });
     } finally {
       this.#serving.delete(id);
+      clearTimeout(this.#leases.get(id));
+      this.#leases.delete(id);
     }
   }
 

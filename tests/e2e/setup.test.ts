@@ -193,7 +193,7 @@ describe("set-up", () => {
     writeFiles(root, { "scratch/notes.txt": "", "my-tools/draft.js": "" });
     await new Scratch(homeAt(root)).write("png", Buffer.alloc(1));
     const { stdout } = await workspace.cli(["uninstall", "--purge"], { env: { XWEBMCP_HOME: "" } });
-    expect(readdirSync(root, { recursive: true }).sort()).toEqual([
+    expect(readdirSync(root, { recursive: true, encoding: "utf8" }).sort()).toEqual([
       "my-tools",
       "my-tools/draft.js",
       "scratch",

@@ -119,7 +119,8 @@ export async function startRelay(browserUrl: string, { delayMs = 0, token }: Rel
     async lockStepTrips(pid: number, work: () => Promise<unknown>) {
       await until(() => isIdle(pid));
       const before = (answeredDepth = sentDepth);
-      const { deliveries, unanswered } = (held = { deliveries: [], unanswered: new Set() });
+      held = { deliveries: [], unanswered: new Set() };
+      const { deliveries, unanswered } = held;
       let done = false;
       const working = work().finally(() => (done = true));
       while (!done) {

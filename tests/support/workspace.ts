@@ -38,7 +38,12 @@ export class Workspace {
     mkdirSync(user);
     const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
     this.desktopEnv = { ...Object.fromEntries(inherited), HOME: user, USERPROFILE: user };
-    this.env = { ...this.desktopEnv, XWEBMCP_HOME: this.home.root, KERNEL_BASE_URL: "http://127.0.0.1:9" };
+    this.env = {
+      ...this.desktopEnv,
+      XWEBMCP_HOME: this.home.root,
+      KERNEL_BASE_URL: "http://127.0.0.1:9",
+      XWEBMCP_SITE_WAIT: "0",
+    };
   }
 
   /** Writes a file under the workspace, and gives its path. */

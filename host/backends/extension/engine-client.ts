@@ -1,11 +1,16 @@
 import type { Browser, EngineApi, EngineResults } from "../../../shared/protocol/browser.ts";
 import { CodedError } from "../../../shared/base/errors.ts";
-import { type CallOptions, type Channel, ChannelClosed, type ParamsOf } from "../../../shared/protocol/rpc.ts";
+import { TIMING } from "../../../shared/base/limits.ts";
+import { type CallOptions, type Channel, ChannelClosed, type ParamsOf, Stalled } from "../../../shared/protocol/rpc.ts";
 import { requireFittingInput } from "../../../shared/engine/calls/values.ts";
 import { EngineLink, type LinkOptions } from "./engine-link.ts";
 import { lostCell, lostInvocation, lostMessage } from "./lost-calls.ts";
 
 const DROPPED = "The connection to the browser was lost after the call was sent.";
+const STALLED = "The browser or its native host stopped answering; `xwebmcp status` tells which.";
+
+/** For a request that has no timeout of its own. */
+const ANSWER_SEC = 20;
 
 type Method = keyof EngineResults;
 type Call<M extends Method> = (params: ParamsOf<EngineApi, M>, options?: CallOptions) => Promise<EngineResults[M]>;
@@ -13,6 +18,8 @@ type Call<M extends Method> = (params: ParamsOf<EngineApi, M>, options?: CallOpt
 function wasLost(error: unknown): boolean {
   return error instanceof ChannelClosed && error.sent;
 }
+
+const causeOf = (error: unknown) => (error instanceof Stalled ? STALLED : DROPPED);
 
 /** An engine across a channel. It connects at the first call, and never sends an action twice. */
 export class EngineClient implements Browser {
@@ -45,9 +52,9 @@ export class EngineClient implements Browser {
     requireFittingInput(request.input ?? {});
     const startedAt = Date.now();
     try {
-      return await this.#send("invoke", request, options);
+      return await this.#send("invoke", request, options, request.timeout_sec ?? TIMING.callSec);
     } catch (error) {
-      if (wasLost(error)) return lostInvocation(DROPPED, startedAt, request.tab_id);
+      if (wasLost(error)) return lostInvocation(causeOf(error), startedAt, request.tab_id);
       throw error;
     }
   };
@@ -55,12 +62,13 @@ export class EngineClient implements Browser {
   readonly repl: Browser["repl"] = async (request, options) => {
     const startedAt = Date.now();
     try {
-      const result = await this.#send("repl", request, options);
+      const result = await this.#send("repl", request, options, request.timeout_sec ?? TIMING.cellSec);
       this.#replIds.set(request.session_id, result.repl_id);
       return result;
     } catch (error) {
       if (!wasLost(error)) throw error;
-      return { ...lostCell(DROPPED, startedAt, this.#replIds.get(request.session_id)), repl_terminated: true };
+      const lost = lostCell(causeOf(error), startedAt, this.#replIds.get(request.session_id));
+      return error instanceof Stalled ? lost : { ...lost, repl_terminated: true };
     }
   };
 
@@ -79,8 +87,10 @@ export class EngineClient implements Browser {
   async #send<M extends Method>(
     method: M,
     params: ParamsOf<EngineApi, M>,
-    options?: CallOptions,
+    { signal, onProgress }: CallOptions = {},
+    seconds = ANSWER_SEC,
   ): Promise<EngineResults[M]> {
+    const options = { signal, onProgress, deadlineMs: seconds * 1000 };
     for (;;) {
       const peer = await this.#link.peer();
       if (peer.closed) continue;
@@ -93,7 +103,7 @@ export class EngineClient implements Browser {
   #action<M extends Method>(method: M): Call<M> {
     return (params, options) =>
       this.#send(method, params, options).catch((error: unknown) => {
-        throw wasLost(error) ? new CodedError("outcome_unknown", lostMessage(DROPPED)) : error;
+        throw wasLost(error) ? new CodedError("outcome_unknown", lostMessage(causeOf(error))) : error;
       });
   }
 
@@ -104,6 +114,7 @@ export class EngineClient implements Browser {
         try {
           return await this.#send(method, params, options);
         } catch (error) {
+          if (error instanceof Stalled) throw new CodedError("browser_not_connected", STALLED);
           if (!wasLost(error)) throw error;
         }
       }

@@ -15,6 +15,7 @@ export interface LinkOptions {
   /** Shown to the user in the side panel. */
   name?: string;
   allTabs?: boolean;
+  siteWait?: number;
   /** Serves the engine's requests for this process's files, network and memory. */
   machine?: Dispatch;
   /** Tells when connecting may succeed again. With it a dropped link returns by itself; without, at the next call. */
@@ -74,14 +75,20 @@ export class EngineLink {
   }
 
   async #greet(): Promise<Peer<EngineApi>> {
-    const { name = "xwebmcp", allTabs = false, machine = noMachine } = this.#options;
+    const { name = "xwebmcp", allTabs = false, siteWait, machine = noMachine } = this.#options;
     if (this.#closed) throw new CodedError("browser_not_connected", "This client has been closed.");
     const peer = new Peer<EngineApi>(await this.#connect(), machine);
     const timer = setTimeout(() => peer.close(), HELLO_MS);
     this.#greeting = peer;
     try {
       if (this.#closed) peer.close();
-      const hello = { protocol: PROTOCOL, key: this.#key, name: name.slice(0, 200), all_tabs: allTabs };
+      const hello = {
+        protocol: PROTOCOL,
+        key: this.#key,
+        name: name.slice(0, 200),
+        all_tabs: allTabs,
+        site_wait_sec: siteWait,
+      };
       this.#noteVersion((await peer.call("hello", hello)).version);
       if (this.dev.files.length > 0) await this.#restoreDevTools(peer);
       if (peer.closed) throw new ChannelClosed(false);

@@ -2,7 +2,8 @@ import * as z from "zod";
 import { CodedError, messageOf } from "../../../shared/base/errors.ts";
 import type { DefinitionListing } from "../../../shared/protocol/shapes.ts";
 import { realLocation } from "../../machine/paths.ts";
-import { flag, text, type ToolContext, tool } from "../record.ts";
+import { fitListing } from "../fit/listing.ts";
+import { flag, maxChars, text, type ToolContext, tool } from "../record.ts";
 
 /** The library on disk has changed by now, so a browser that cannot be told is a warning and no failure. */
 export async function applyLibrary(namespace: string, context: ToolContext): Promise<Omit<DefinitionListing, "tools">> {
@@ -29,23 +30,26 @@ export const listCustomTools = tool({
   name: "list_custom_tools",
   description: "Search the installed tools, open tab or not. Start here, with the site's name as query.",
   arguments: {
-    query: text.describe("Words to match in site, name and description"),
+    query: text,
     namespace: text,
-    brief: flag.describe("Shorter descriptions"),
+    brief: flag,
     include_source: flag,
     limit: z.int().min(0).optional().describe("Default 50"),
+    max_chars: maxChars,
   },
   effect: "reads",
   openWorld: false,
-  advice: "First look for an installed tool with list_custom_tools {query}; one call by name needs no open tab.",
+  advice: "Tools first: list_custom_tools {query} finds installed ones, and a call by name needs no open tab.",
   returns: "`{tools: Definition[], pending_origins, more?}`. Past the limit, `more` names the rest by namespace.",
-  run: async (args, context) => ({ value: await context.browser.listCustomTools(args, context) }),
+  run: async ({ max_chars, ...args }, context) => ({
+    value: fitListing(await context.browser.listCustomTools(args, context), "query or namespace", max_chars),
+  }),
 });
 
 export const installTool = tool({
   name: "install_tool",
   description:
-    'Keep a tool across restarts, replacing one of the same name. Give path, or source and namespace. The file is one expression: [{kind: "cdp", match: {url_patterns: ["https://a.com/*"]}, tool: {name, description, inputSchema}, execute: async (input) => result}]. A "cdp" body uses browser_repl\'s helpers; a "page" body runs in the page.',
+    'Keep a tool that you wrote, replacing one of the same name. Give path, or source and namespace. The file is one expression: [{kind: "cdp", match: {url_patterns: ["https://a.com/*"]}, tool: {name, description, inputSchema}, execute: async (input) => result}]. A "cdp" body uses browser_repl\'s helpers; a "page" body runs in the page.',
   arguments: {
     path: text.describe("A .js file"),
     source: text,
@@ -53,7 +57,8 @@ export const installTool = tool({
   },
   effect: "changes",
   openWorld: false,
-  advice: "Keep a program that worked with install_tool.",
+  advice:
+    "Once a task that may come again has worked, save_tool makes it one call. install_tool takes a tool that you wrote.",
   returns:
     "`{tools: Definition[], pending_origins, file, note, warnings?}`. The tools are live in open tabs on return. With Chrome closed they are saved all the same, and a warning says so.",
   async run(args, context) {

@@ -1,26 +1,36 @@
 import * as z from "zod";
 import { TIMING } from "../../../shared/base/limits.ts";
-import { tabId, text, tool } from "../record.ts";
+import { fitListing, fitTabs } from "../fit/listing.ts";
+import { flag, maxChars, tabId, text, tool } from "../record.ts";
+
+const loading = { url: z.string(), look: flag.describe("false leaves out `page`"), max_chars: maxChars };
+const ASK_FOR_TOOLS = "list_tools {tab_id, query}";
 
 export const openTab = tool({
   name: "open_tab",
-  description: "Open a background tab with the user's logins. Returns it with its tools.",
-  arguments: { url: z.string() },
+  description:
+    "Open a background tab with the user's logins. Returns its tools, and `page`: what it shows, with refs for browser_repl.",
+  arguments: loading,
   effect: "adds",
   openWorld: true,
-  advice: "open_tab returns a page's live tools, the site's own too.",
-  returns: "A `Tab` once loaded (or after 15 s, still loading), with `tools` in brief and `pending_origins`.",
-  run: async (args, context) => ({ value: await context.browser.openTab(args, context) }),
+  advice: "open_tab returns a page's tools, the site's own too, and `page`: what it shows.",
+  returns:
+    "A `Tab` once loaded (or after 15 s, still loading), with `tools` in brief, `pending_origins`, and `page`, which is a `look()`.",
+  run: async ({ max_chars, ...args }, context) => ({
+    value: fitListing(await context.browser.openTab(args, context), ASK_FOR_TOOLS, max_chars),
+  }),
 });
 
 export const navigateTab = tool({
   name: "navigate_tab",
-  description: "Load a URL in one of your tabs. Returns it with its tools.",
-  arguments: { tab_id: tabId, url: z.string() },
+  description: "Load a URL in one of your tabs. Returns the same as open_tab.",
+  arguments: { tab_id: tabId, ...loading },
   effect: "changes",
   openWorld: true,
   returns: "The same as `open_tab`.",
-  run: async (args, context) => ({ value: await context.browser.navigateTab(args, context) }),
+  run: async ({ max_chars, ...args }, context) => ({
+    value: fitListing(await context.browser.navigateTab(args, context), ASK_FOR_TOOLS, max_chars),
+  }),
 });
 
 export const showTab = tool({
@@ -51,9 +61,9 @@ export const closeTab = tool({
 export const listTabs = tool({
   name: "list_tabs",
   description: "List the tabs that you may use.",
-  arguments: {},
+  arguments: { max_chars: maxChars },
   effect: "reads",
   openWorld: true,
   returns: "`{tabs: Tab[]}`",
-  run: async (args, context) => ({ value: await context.browser.listTabs(args, context) }),
+  run: async ({ max_chars }, context) => ({ value: fitTabs(await context.browser.listTabs({}, context), max_chars) }),
 });
