@@ -77,3 +77,8 @@ export interface Table {
   columns: string[];
   rows: string[][];
 }
+
+export type TextFormat = "text" | "markdown";
+
+/** In the text, a frame's id between two `MENTION_MARK`s stands for the text of that frame. */
+export type Reading = { text: string } | { needs: "markdown" | "pdf" };

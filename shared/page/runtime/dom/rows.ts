@@ -4,12 +4,15 @@ import { roleOf } from "./roles.ts";
 import { childrenOf, forNow, isElement, isTag, parentOf } from "./tree.ts";
 
 const ROW_ROLES = new Set(["row", "listitem", "option", "treeitem", "article"]);
+const LARGEST_PLAIN_ROW = 150;
+/** In a shorter one, the longest text is as likely a passing message. */
+const LONG_LIST = 5;
 /** A row is known by its beginning. */
 const ELEMENTS_READ = 60;
 /** What changes while a row goes on standing for the same thing. */
 const PASSING = /\bago$|^just now$|^\d+:\d\d(:\d\d)?( [ap]m)?$|^\d+(\.\d+)? ?%$/i;
 
-function areAlike(one: Element, other: Element | null | undefined): other is Element {
+function areAlike(one: Element, other: Element | null | undefined): boolean {
   return (
     one.localName === other?.localName &&
     one.classList[0] === other.classList[0] &&
@@ -18,10 +21,16 @@ function areAlike(one: Element, other: Element | null | undefined): other is Ele
   );
 }
 
+/** One of three that are alike or two that are the same, and too small to be a part of the page's layout. */
 function isRepeated(element: Element): boolean {
   const { localName, previousElementSibling: before, nextElementSibling: after } = element;
   if (localName !== "div" && localName !== "section" && !localName.includes("-")) return false;
-  return areAlike(element, before) || areAlike(element, after);
+  const near = [before, after].filter((other) => areAlike(element, other));
+  if (near.length === 0 || element.getElementsByTagName("*")[LARGEST_PLAIN_ROW]) return false;
+  const [other] = near;
+  const third = other === before ? before?.previousElementSibling : after?.nextElementSibling;
+  const isTwin = element.className !== "" && element.className === other?.className;
+  return near.length === 2 || isTwin || areAlike(element, third);
 }
 
 export const isRow = (element: Element, role = roleOf(element)) =>
@@ -61,7 +70,8 @@ function marksOf(row: Element): string[] {
     (best, text) => (best && best.length >= text.length ? best : text),
     undefined,
   );
-  return [...new Set([first, worded[0], longest])].filter((mark) => mark !== undefined);
+  const inList = row.parentElement?.children[LONG_LIST - 1];
+  return [...new Set([first, worded[0], inList && longest])].filter((mark) => mark !== undefined);
 }
 
 export interface Row {

@@ -48,14 +48,19 @@ function isOffThePage(element: Element, position: string): boolean {
   return true;
 }
 
+/** What is fading or sliding in is about to be seen. */
 const isMoving = (element: Element) => element.getAnimations().some(({ playState }) => playState === "running");
+
+function fadesInOnScroll(element: Element, { position, transform }: CSSStyleDeclaration): boolean {
+  const inFlow = position === "static" || position === "relative";
+  return inFlow && transform !== "none" && element.getBoundingClientRect().top >= innerHeight;
+}
 
 export function veilOf(element: Element, style: CSSStyleDeclaration, outer: Veil): Veil {
   const { display, position } = style;
   if (outer === "all" || display === "none") return "all";
   if (display === "contents") return outer;
-  // What is fading or sliding in is about to be seen.
-  if (style.opacity === "0" && !isMoving(element)) return "all";
+  if (style.opacity === "0" && !isMoving(element) && !fadesInOnScroll(element, style)) return "all";
   if (position === "absolute" || position === "fixed") {
     const clipped = /^rect\(([01]px,? ?){4}\)$/.test(style.clip) || /^inset\((50|100)%\)$/.test(style.clipPath);
     if (clipped || (isOffThePage(element, position) && !isMoving(element))) return "all";
@@ -73,14 +78,20 @@ export const veilAt: (element: Element | null) => Veil = forNow((element) =>
   element ? veilOf(element, getComputedStyle(element), veilAt(parentOf(element))) : "none",
 );
 
+/** Pages hide these, and draw something nicer in their place. */
+export function isRestyled(element: Element): boolean {
+  return isTag(element, "select") || (isTag(element, "input") && ["checkbox", "radio", "file"].includes(element.type));
+}
+
 /** Visible, and not transparent, clipped away or off the page. */
 export function isSeen(element: Element): boolean {
-  return isVisible(element) && veilAt(element) === "none";
+  return isVisible(element) && veilAt(isRestyled(element) ? parentOf(element) : element) === "none";
 }
 
 /** Whether the text directly inside an element with this style can be read. */
 export function showsText(style: CSSStyleDeclaration): boolean {
-  return style.visibility === "visible" && style.fontSize !== "0px";
+  const transparent = style.color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text";
+  return style.visibility === "visible" && style.fontSize !== "0px" && !transparent;
 }
 
 export const isInline = (display: string) =>

@@ -1,7 +1,7 @@
 // The elements that the engine knows by number. A number names an element only while that stands for the same thing.
 import { CodedError } from "../../../base/errors.ts";
 import { type ElementId, type HandedOver, MENTION_MARK } from "../../../protocol/page.ts";
-import { nameOf, shorten, tidy } from "../dom/names.ts";
+import { labelsOf, nameOf, shorten, tidy } from "../dom/names.ts";
 import { CONTROLS, roleOf } from "../dom/roles.ts";
 import { rowOf, textsOf, withoutCounts } from "../dom/rows.ts";
 import { isElement, lineage, parentOf } from "../dom/tree.ts";
@@ -25,6 +25,8 @@ const byElement = new WeakMap<Element, Entry>();
 const collected = new FinalizationRegistry<ElementId>((id) => byId.delete(id));
 /** The frame that each `<iframe>` holds, which only the debugger knows. */
 export const frameIds = new WeakMap<Element, string>();
+/** The row whose other things `look` has shown under this control. */
+export const rowsLed = new WeakMap<Element, Element>();
 let lastId = 0;
 
 export const newestId = () => lastId;
@@ -35,7 +37,9 @@ const withoutDigits = (text: string) => text.replace(/\d+/g, "");
 /** In what way the element is no longer what it was. */
 function changeOf(entry: Entry, element: Element, name?: string): string | undefined {
   const row = entry.row?.deref();
-  if (row && !entry.marks.every((mark) => textsOf(row).includes(mark))) return "its row now shows something else";
+  // Acting on a row may well change its status.
+  const marks = entry.used ? entry.marks.slice(0, 1) : entry.marks;
+  if (row && !marks.every((mark) => textsOf(row).includes(mark))) return "its row now shows something else";
   if (!entry.role) return undefined;
   const now = withoutCounts(name ?? nameOf(element, entry.role));
   if (now === entry.name) return undefined;
@@ -50,7 +54,7 @@ export function idOf(element: Element, role = roleOf(element), name?: string): E
   const named = isControl ? (name ?? nameOf(element, role)) : undefined;
   if (known && !changeOf(known, element, known.role === role ? named : undefined)) {
     const renamed = named !== undefined && withoutCounts(named) !== known.name;
-    if (renamed) Object.assign(known, { role, name: withoutCounts(named), used: false });
+    if (renamed) Object.assign(known, { role, name: withoutCounts(named) });
     return known.id;
   }
   const row = rowOf(element);
@@ -60,7 +64,8 @@ export function idOf(element: Element, role = roleOf(element), name?: string): E
     element: known?.element ?? new WeakRef(element),
     role: isControl ? role : undefined,
     name: withoutCounts(named ?? ""),
-    marks: row?.marks ?? [],
+    // A labelled field's row may hold a message about it, which comes and goes.
+    marks: row?.marks.slice(0, labelsOf(element).length > 0 ? 1 : undefined) ?? [],
     row: row && new WeakRef(row.element),
     used: false,
     firstId: known?.firstId ?? id,
