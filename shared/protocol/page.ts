@@ -9,7 +9,7 @@ export type Named = { role: string; name?: string } | { label: string } | { plac
 export type Query = Named | { css: string };
 
 /** A target that can be written down, and means the same in another visit to the page. */
-export type DurableTarget = string | (Named & { within?: DurableTarget; nth?: number });
+export type DurableTarget = string | (Query & { within?: DurableTarget; nth?: number });
 
 /** An element that was found. Input for its process goes to `sessionId`. */
 export interface Located {

@@ -25,7 +25,10 @@ converter.addRule("table", {
   filter: "table",
   replacement: (_, table) => {
     const line = (cells: string[]) => `| ${cells.join(" | ")} |`;
-    const cellText = (cell: Element) => toMarkdown(cell as HTMLElement).replace(/\s*\n\s*/g, " ").replaceAll("|", "\\|");
+    const cellText = (cell: Element) =>
+      toMarkdown(cell as HTMLElement)
+        .replace(/\s*\n\s*/g, " ")
+        .replaceAll("|", "\\|");
     const [headings = [], ...rows] = [...table.children].map((row) => [...row.children].map(cellText));
     return `\n\n${[headings, headings.map(() => "---"), ...rows].map(line).join("\n")}\n\n`;
   },

@@ -72,10 +72,11 @@ export async function onElement(id: ElementId, demand: Demand, name: string, ...
 
 /** Those that may hold a closed root that is not yet known. The `likely` ones are custom elements and empty ones. */
 export function possibleHosts(likely: boolean): Element[] {
-  const isLikely = (element: Element) => element.localName.includes("-") || (element.childElementCount === 0 && !element.textContent.trim());
-  return elementsIn(document.documentElement).filter((each) => HOST.test(each.localName) && !shadowOf(each) && isLikely(each) === likely);
+  const isLikely = (element: Element) =>
+    element.localName.includes("-") || (element.childElementCount === 0 && !element.textContent.trim());
+  return elementsIn(document.documentElement).filter(
+    (each) => HOST.test(each.localName) && !shadowOf(each) && isLikely(each) === likely,
+  );
 }
 
 export { heldElement, libraries };
-
-acting.install();

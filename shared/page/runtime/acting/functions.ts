@@ -1,5 +1,3 @@
 export const onElement = {};
 
 export const onDocument = {};
-
-export function install(): void {}

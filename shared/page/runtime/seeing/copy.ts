@@ -30,11 +30,14 @@ class Copier {
     if (style.display === "none") return "";
     const shown = style.visibility === "visible";
     if (isFrame(element)) return this.make("p", [frameMark(element)]);
-    if (isTag(element, "input") && element.type === "checkbox") return this.make("kbd", [checkedOf(element) ? "[x] " : "[ ] "]);
+    if (isTag(element, "input") && element.type === "checkbox")
+      return this.make("kbd", [checkedOf(element) ? "[x] " : "[ ] "]);
     const value = controlText(element);
     if (value !== undefined) return shown ? ` ${value} ` : "";
     if (isTag(element, "pre")) {
-      const language = /\b(?:language|lang)-([\w+#-]+)/.exec(`${element.className} ${element.firstElementChild?.getAttribute("class")}`);
+      const language = /\b(?:language|lang)-([\w+#-]+)/.exec(
+        `${element.className} ${element.firstElementChild?.getAttribute("class")}`,
+      );
       return this.make("pre", [this.make("code", [textOf(element)], { class: language && `language-${language[1]}` })]);
     }
     if (isTable(element) && holdsData(element)) return this.#table(element);
@@ -45,11 +48,14 @@ class Copier {
     const children = this.#children(element, style);
     if (isTag(element, "a")) {
       const hasText = textOf(element) !== "" || element.querySelector("img[alt]:not([alt=''])");
-      const link = this.make("a", hasText ? children : [shown ? (element.ariaLabel ?? element.title) : ""], { href: element.href });
+      const link = this.make("a", hasText ? children : [shown ? (element.ariaLabel ?? element.title) : ""], {
+        href: element.href,
+      });
       return isInline(style.display) ? link : this.make("span", [" ", link, " "]);
     }
     const role = roleOf(element);
-    const level = role === "heading" && !KEPT.has(element.localName) && `h${Math.min(Number(element.ariaLevel) || 2, 6)}`;
+    const level =
+      role === "heading" && !KEPT.has(element.localName) && `h${Math.min(Number(element.ariaLevel) || 2, 6)}`;
     const tag = KEPT.has(element.localName) ? element.localName : level || BY_ROLE.get(role);
     if (tag) return this.make(tag, children, { start: element.getAttribute("start") });
     if (isInline(style.display)) return this.make("span", children);
@@ -66,7 +72,9 @@ class Copier {
   /** With every cell in its column, and always one row of headings. */
   #table(table: Element): Node {
     const grid = gridOf(rowsOf(table));
-    const cells = grid.map((slots) => slots.map((slot) => this.make("td", slot?.origin ? this.#children(slot.cell) : [])));
+    const cells = grid.map((slots) =>
+      slots.map((slot) => this.make("td", slot?.origin ? this.#children(slot.cell) : [])),
+    );
     const headings = headingRowsOf(table).length > 0 ? [] : [(cells[0] ?? []).map(() => this.make("td", []))];
     const rows = [...headings, ...cells].map((row) => this.make("tr", row));
     return this.make("div", [this.make("p", [nameOf(table)]), this.make("table", rows)]);

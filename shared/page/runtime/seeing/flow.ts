@@ -13,7 +13,11 @@ function* linesOf(text: string): Generator<string> {
   let at = 0;
   while (text.length - at > LINE_CHARS) {
     const part = text.slice(at, at + LINE_CHARS);
-    const ends = [part.lastIndexOf(". ") + 1, part.lastIndexOf(" "), /[\ud800-\udbff]$/.test(part) ? LINE_CHARS - 1 : LINE_CHARS];
+    const ends = [
+      part.lastIndexOf(". ") + 1,
+      part.lastIndexOf(" "),
+      /[\ud800-\udbff]$/.test(part) ? LINE_CHARS - 1 : LINE_CHARS,
+    ];
     const end = ends.find((each) => each > LINE_CHARS / 2) ?? LINE_CHARS;
     yield part.slice(0, end).trim();
     at += end;

@@ -6,7 +6,18 @@ import { CELLS, CONTROLS, isEditor, roleOf, TABLES } from "../dom/roles.ts";
 import { isRow } from "../dom/rows.ts";
 import { statesOf, valueOf } from "../dom/states.ts";
 import { isElement, isTag, parentOf } from "../dom/tree.ts";
-import { drawnChildren, isInline, isRestyled, isScrollable, isSeen, isVisible, showsText, type Veil, veilAt, veilOf } from "../dom/visible.ts";
+import {
+  drawnChildren,
+  isInline,
+  isRestyled,
+  isScrollable,
+  isSeen,
+  isVisible,
+  showsText,
+  type Veil,
+  veilAt,
+  veilOf,
+} from "../dom/visible.ts";
 import { scopeOf } from "../targets/locate.ts";
 import { frameIds, idOf } from "../targets/refs.ts";
 import { Flow, isText } from "./flow.ts";
@@ -84,7 +95,8 @@ class Walk {
 
   #shown(element: Element, style: CSSStyleDeclaration, around: Around, outerCursor: string, flow: Flow): void {
     const role = roleOf(element);
-    const inside = (changes?: Partial<Around>) => this.#content(element, style, { ...around, ...changes }, new Flow()).end();
+    const inside = (changes?: Partial<Around>) =>
+      this.#content(element, style, { ...around, ...changes }, new Flow()).end();
     if ((CONTROLS.has(role) || isTag(element, "select")) && isVisible(element)) {
       const isLeaf = isTag(element, "input", "textarea", "select") || isEditor(element);
       return flow.add([control(element, role, isLeaf ? [] : inside({ inControl: true, muted: false }))]);
@@ -95,7 +107,14 @@ class Walk {
 
     const scrolls = isScrollable(element, style);
     if (scrolls || GROUPS.has(role) || TABLES.has(role) || (NAMED_GROUPS.has(role) && nameOf(element, role))) {
-      return this.#group(element, role, inside(), scrolls, clickSign(element, around.cursor, outerCursor) === "sure", flow);
+      return this.#group(
+        element,
+        role,
+        inside(),
+        scrolls,
+        clickSign(element, around.cursor, outerCursor) === "sure",
+        flow,
+      );
     }
     const sign = around.inControl ? undefined : clickSign(element, around.cursor, outerCursor);
     if (sign || CELLS.has(role) || role === "heading" || role === "list" || isRow(element, role)) {
@@ -103,7 +122,8 @@ class Walk {
     }
     if (role === "img" || element.localName === "svg") {
       const name = around.inControl || around.muted || element.ariaHidden === "true" ? "" : nameOf(element, "img");
-      if (name && element.getBoundingClientRect().width >= PICTURE_PX) flow.add([{ role: "img", name: shorten(name, 200) }]);
+      if (name && element.getBoundingClientRect().width >= PICTURE_PX)
+        flow.add([{ role: "img", name: shorten(name, 200) }]);
       else if (name) flow.write(` ${name} `);
       if (name && role === "img") return;
     }
@@ -124,9 +144,16 @@ class Walk {
   #group(element: Element, role: string, inside: Thing[], scrolls: boolean, clicks: boolean, flow: Flow): void {
     if (inside.length === 0 && !(clicks && isVisible(element)) && !TABLES.has(role)) return;
     const isModal = element.matches(":modal, [aria-modal=true]");
-    const states = [scrolls && role && "scrollable", isModal && "modal", clicks && "clickable", element.ariaExpanded === "false" && "collapsed"];
+    const states = [
+      scrolls && role && "scrollable",
+      isModal && "modal",
+      clicks && "clickable",
+      element.ariaExpanded === "false" && "collapsed",
+    ];
     const shown = states.filter((state): state is string => Boolean(state));
-    const thing = TABLES.has(role) ? table(element, role, inside, shown) : group(element, role || "scrollable", inside, shown);
+    const thing = TABLES.has(role)
+      ? table(element, role, inside, shown)
+      : group(element, role || "scrollable", inside, shown);
     if (role === "dialog" || role === "alertdialog") this.dialogs.unshift(thing);
     else flow.add([thing]);
   }
@@ -134,12 +161,22 @@ class Walk {
 
 function drawn(element: Element, role: string): Thing {
   const name = shorten(nameOf(element, role), 200);
-  return { id: idOf(element), role, name, value: tidy(valueOf(element, role) ?? "") || undefined, frameId: frameIds.get(element) };
+  return {
+    id: idOf(element),
+    role,
+    name,
+    value: tidy(valueOf(element, role) ?? "") || undefined,
+    frameId: frameIds.get(element),
+  };
 }
 
 function listed(element: Element, inside: Thing[]): Thing[] {
   const rows = inside.filter(({ leads }) => leads).length;
-  const isList = rows > SHORT_LIST && rows * 2 > inside.length && !isTag(element, "tbody", "html", "body") && element.role !== "rowgroup";
+  const isList =
+    rows > SHORT_LIST &&
+    rows * 2 > inside.length &&
+    !isTag(element, "tbody", "html", "body") &&
+    element.role !== "rowgroup";
   return isList ? [group(element, "list", inside)] : inside;
 }
 
@@ -171,9 +208,17 @@ export function outline(scope: ElementId | null): Outline {
   // A document that has only just committed has no root yet.
   if (!element) return { ...page, root: { name: "", children: [] } };
   const parent = parentOf(element);
-  const around = { veil: veilAt(parent), cursor: parent ? getComputedStyle(parent).cursor : "auto", muted: false, inControl: false };
+  const around = {
+    veil: veilAt(parent),
+    cursor: parent ? getComputedStyle(parent).cursor : "auto",
+    muted: false,
+    inControl: false,
+  };
   const [walk, flow] = [new Walk(), new Flow()];
   walk.element(element, around, flow);
   if (document.contentType === "application/pdf") flow.add([{ name: "A PDF: read it with pageText()." }]);
-  return { ...page, root: { id: scope ?? idOf(element), name: "", kind: "group", children: [...walk.dialogs, ...flow.end()] } };
+  return {
+    ...page,
+    root: { id: scope ?? idOf(element), name: "", kind: "group", children: [...walk.dialogs, ...flow.end()] },
+  };
 }

@@ -11,11 +11,14 @@ export const libraries: { markdown?: typeof Markdown; pdf?: typeof Pdf } = {};
 
 /** Chrome's viewer shows the file to no script, so it is fetched again, from the cache if it is there. */
 async function pdfText({ pdfPages }: typeof Pdf): Promise<string> {
-  const failure = (why: string) => new Error(`The PDF could not be read: ${why}. captureScreenshot() shows its first page.`);
+  const failure = (why: string) =>
+    new Error(`The PDF could not be read: ${why}. captureScreenshot() shows its first page.`);
   const response = await fetch(location.href, { cache: "force-cache" }).catch(() => undefined);
-  if (!response?.ok) throw failure(`its address ${response ? `now answers ${response.status}` : "cannot be fetched again"}`);
+  if (!response?.ok)
+    throw failure(`its address ${response ? `now answers ${response.status}` : "cannot be fetched again"}`);
   const bytes = await response.blob();
-  if (bytes.size > LIMITS.transferBytes) throw new CodedError("too_large", "The PDF is larger than 32 MiB, so it is not read.");
+  if (bytes.size > LIMITS.transferBytes)
+    throw new CodedError("too_large", "The PDF is larger than 32 MiB, so it is not read.");
   const pages = await pdfPages(new Uint8Array(await bytes.arrayBuffer())).catch((error: unknown) => {
     throw failure(messageOf(error).replace(/\.$/, ""));
   });
@@ -24,7 +27,8 @@ async function pdfText({ pdfPages }: typeof Pdf): Promise<string> {
 }
 
 export async function read(element: Element | null, format: TextFormat): Promise<Reading> {
-  if (document.contentType === "application/pdf") return libraries.pdf ? { text: await pdfText(libraries.pdf) } : { needs: "pdf" };
+  if (document.contentType === "application/pdf")
+    return libraries.pdf ? { text: await pdfText(libraries.pdf) } : { needs: "pdf" };
   if (!element) return { text: "" };
   if (format === "text") return { text: textOf(element) };
   return libraries.markdown ? { text: libraries.markdown.toMarkdown(copyOf(element)) } : { needs: "markdown" };

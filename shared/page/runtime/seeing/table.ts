@@ -37,7 +37,8 @@ export function gridOf(rows: Element[]): Slot[][] {
       while (grid[top]?.[column]) column++;
       const [across, down] = [spanOf(cell, "col"), spanOf(cell, "row")];
       // A span ends with its head, body or foot.
-      const goesOn = (y: number) => y < top + down && y < rows.length && (!isTag(row, "tr") || rows[y]?.parentNode === row.parentNode);
+      const goesOn = (y: number) =>
+        y < top + down && y < rows.length && (!isTag(row, "tr") || rows[y]?.parentNode === row.parentNode);
       for (let y = top; goesOn(y); y++) {
         for (let x = 0; x < across; x++) (grid[y] as Slot[])[column + x] = { cell, origin: y === top && x === 0 };
       }
@@ -55,7 +56,10 @@ export const headingRowsOf = forNow((table: Element): Element[] => {
     if (isTag(row.parentElement, "thead")) return true;
     // The corner above the rows' own headings is often an empty plain cell.
     const cells = cellsOf(row).filter((cell, at) => at > 0 || isTag(cell, "th") || contentOf(cell));
-    return cells.length > 0 && cells.every((cell) => cell.role === "columnheader" || (isTag(cell, "th") && cell.scope !== "row"));
+    return (
+      cells.length > 0 &&
+      cells.every((cell) => cell.role === "columnheader" || (isTag(cell, "th") && cell.scope !== "row"))
+    );
   };
   const end = rows.findIndex((row) => !isHeading(row));
   return end < 0 ? rows.slice(0, 1) : rows.slice(0, end);
@@ -72,7 +76,10 @@ export function headingsOf(table: Element, textOf = contentOf): { columns: strin
   const grid = gridOf(headings);
   const columns = (grid[0] ?? []).map((_, at) => {
     const cells = new Set(grid.flatMap((slots) => slots[at]?.cell ?? []));
-    return [...cells].map((cell) => textOf(cell)).filter(Boolean).join(" ");
+    return [...cells]
+      .map((cell) => textOf(cell))
+      .filter(Boolean)
+      .join(" ");
   });
   const rows = rowsOf(table).length - headings.length;
   return { columns, rows, allRows: Math.max(rows, (Number(table.ariaRowCount) || 0) - headings.length) };

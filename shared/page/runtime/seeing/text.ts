@@ -68,7 +68,8 @@ class Reader {
   }
 
   #addRow(cells: string[]): void {
-    const isData = cells.length > 1 && cells.every((cell) => cell.length <= DATA_CELL_CHARS && !cell.includes(MENTION_MARK));
+    const isData =
+      cells.length > 1 && cells.every((cell) => cell.length <= DATA_CELL_CHARS && !cell.includes(MENTION_MARK));
     if (cells.some(Boolean)) this.#add(isData ? cells.map(oneLine).join("\t") : cells.filter(Boolean).join("\n"));
   }
 
@@ -105,11 +106,17 @@ function tableAt(element: Element): Element {
   const inner = isTable(element) ? [element] : elementsIn(element).filter((each) => isTable(each) && isVisible(each));
   if (inner.length > 1) {
     const listed = inner.slice(0, 5).map(mention).join("; ");
-    throw new CodedError("ambiguous_target", `The target holds ${inner.length} tables. Pass the ref of one: ${listed}.`);
+    throw new CodedError(
+      "ambiguous_target",
+      `The target holds ${inner.length} tables. Pass the ref of one: ${listed}.`,
+    );
   }
   const table = inner[0] ?? lineage(element).find(isTable);
   if (table) return table;
-  throw new CodedError("target_not_found", `${describe(element)} is no table or grid, and holds none. Read it with pageText.`);
+  throw new CodedError(
+    "target_not_found",
+    `${describe(element)} is no table or grid, and holds none. Read it with pageText.`,
+  );
 }
 
 /** A cell that shows only a tick or an icon still says something. */

@@ -12,7 +12,7 @@ import { headingsOf } from "./table.ts";
 const NAME_CHARS = 200;
 const VALUE_CHARS = 300;
 
-const focusIn = forNow((_: Document) => activeElement());
+const focusIn = forNow(activeElement);
 const textOf = (things: Thing[]) => things.map(({ name, tail = "" }) => name + tail).join(" ");
 const some = <Item>(items: Item[]) => (items.length > 0 ? items : undefined);
 
@@ -25,9 +25,14 @@ function shownValue(value: string | undefined, states: string[]): string | undef
 export function control(element: Element, role: string, inside: Thing[] = []): Thing {
   const name = nameOf(element, role);
   const states = statesOf(element);
-  const focus = focusIn(document);
+  const focus = focusIn(undefined);
   const isField = FIELDS.has(role) || isTag(element, "select");
-  const thing: Thing = { id: idOf(element, role, name), role, name: shorten(name, NAME_CHARS), kind: isField ? "field" : "control" };
+  const thing: Thing = {
+    id: idOf(element, role, name),
+    role,
+    name: shorten(name, NAME_CHARS),
+    kind: isField ? "field" : "control",
+  };
   if (element === focus || (isCodeEditor(element) && element.contains(focus))) thing.focused = true;
   const texts = inside.filter(isText);
   const holdsMore = texts.length < inside.length;
@@ -47,7 +52,8 @@ export function control(element: Element, role: string, inside: Thing[] = []): T
     thing.children = some(joined(inside.slice(first ? 1 : 0)));
   } else if (element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby")) {
     const seen = textOf(texts);
-    if (/[\p{L}\d]/u.test(seen) && !name.toLowerCase().includes(seen.toLowerCase())) thing.tail = ` | ${shorten(seen, NAME_CHARS)}`;
+    if (/[\p{L}\d]/u.test(seen) && !name.toLowerCase().includes(seen.toLowerCase()))
+      thing.tail = ` | ${shorten(seen, NAME_CHARS)}`;
   }
   thing.states = some(states);
   return thing;
@@ -62,8 +68,17 @@ export function group(element: Element, role: string, inside: Thing[], states: s
   const [only] = inside;
   const isBareList = inside.length === 1 && only?.role === "list" && !only.name && !only.states;
   // Its heading or legend would only say its name again.
-  const children = isBareList ? only.children : inside.filter((each, at) => at > 0 || !isText(each) || each.tail || each.name !== name);
-  const thing: Thing = { id: idOf(element), role, name, kind: "group", states: some(states), children: some(children ?? []) };
+  const children = isBareList
+    ? only.children
+    : inside.filter((each, at) => at > 0 || !isText(each) || each.tail || each.name !== name);
+  const thing: Thing = {
+    id: idOf(element),
+    role,
+    name,
+    kind: "group",
+    states: some(states),
+    children: some(children ?? []),
+  };
   const [text, ...more] = thing.children ?? [];
   if (name || !text || more.length > 0 || !isText(text) || text.tail) return thing;
   return { ...thing, name: text.name, children: undefined };
@@ -87,6 +102,8 @@ export function row(element: Element, role: string, inside: Thing[], states: str
     rowsLed.set(heldElement(first.id), element);
     return [{ ...first, leads: true, children: rest }];
   }
-  const head = isText(first) ? { name: first.name, tail: first.tail, children: some(rest) } : { name: "", children: [first, ...rest] };
+  const head = isText(first)
+    ? { name: first.name, tail: first.tail, children: some(rest) }
+    : { name: "", children: [first, ...rest] };
   return [{ id: idOf(element), role, states: some(states), leads: true, ...head }];
 }

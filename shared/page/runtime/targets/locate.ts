@@ -62,7 +62,8 @@ function introduce(element: Element): string {
 
 export const introduceAll = (ids: ElementId[]) => ids.map((id) => introduce(heldElement(id)));
 
-const pairsOf = (text: string) => new Set(Array.from({ length: text.length + 1 }, (_, at) => ` ${text} `.slice(at, at + 2)));
+const pairsOf = (text: string) =>
+  new Set(Array.from({ length: text.length + 1 }, (_, at) => ` ${text} `.slice(at, at + 2)));
 
 /** From 0 to 1, by the pairs of letters that two texts share. */
 function likeness(wanted: Set<string>, text: string): number {

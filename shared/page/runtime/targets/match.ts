@@ -66,7 +66,8 @@ function byRole(element: Element, wantedRole: string, name: string | undefined):
   if (name === undefined) return ranked(element, FIT.whole, !is);
   const isItem = isRow(element, role);
   // What has no name of its own, such as a list's item or a dialog, goes by what it says.
-  const bySaying = () => (isItem || !(FIELDS.has(role) || labelOf(element)) ? fitOf(contentOf(element), name) : undefined);
+  const bySaying = () =>
+    isItem || !(FIELDS.has(role) || labelOf(element)) ? fitOf(contentOf(element), name) : undefined;
   const fit = fitOf(nameOf(element, wantedRole === "clickable" ? wantedRole : role), name) ?? bySaying();
   const isCell = fit && isItem && textsOf(element).some((text) => plain(text) === name);
   return ranked(element, isCell ? FIT.cell : fit, !is);
@@ -126,7 +127,9 @@ function bySelector(css: string, scope: Element | Document): Match[] {
     all = [...scope.querySelectorAll(css)];
   } catch {
     // Chrome's message quotes the selector, which may hold a tool's input.
-    throw new Error('The selector is not valid CSS. To go by what the page shows, pass a ref from look(), or {text: "Save"}.');
+    throw new Error(
+      'The selector is not valid CSS. To go by what the page shows, pass a ref from look(), or {text: "Save"}.',
+    );
   }
   if (all.length === 0) all = shadowRoots(scope).flatMap((root) => [...root.querySelectorAll(css)]);
   return all.map((element) => ({ element, rank: isVisible(element) ? 0 : HIDDEN_RANK }));

@@ -1,0 +1,24 @@
+// All that runs at a document's start: listeners that come before the page's own, and do nothing until asked.
+
+type Handler = (event: Event) => void;
+
+const TYPES =
+  `auxclick beforeinput change click contextmenu dblclick dragstart drop focusin focusout input keydown keyup
+  mousedown mouseup pointerdown pointerup submit`.split(/\s+/);
+
+/** On the world's global, since the runtime is another script. */
+const world = globalThis as { early?: { handlers: Set<Handler>; relay: Handler } };
+
+/** Harmless to repeat, as it must be after `document.open()`. */
+export function listen(): Set<Handler> {
+  const handlers = world.early?.handlers ?? new Set();
+  world.early ??= { handlers, relay: (event) => handlers.forEach((handler) => handler(event)) };
+  for (const type of TYPES) addEventListener(type, world.early.relay, true);
+  return handlers;
+}
+
+/** Returns the function that stops listening. */
+export function listenFirst(handler: Handler): () => void {
+  const handlers = listen().add(handler);
+  return () => void handlers.delete(handler);
+}
