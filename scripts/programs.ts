@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { findBrowser } from "../host/chrome/locate.ts";
 import { thisSystem } from "../host/system/platform.ts";
 import { GITEA, GITEA_PREFIX, GITEA_VERSION } from "../tests/support/gitea-program.ts";
+import { OLDEST_CHROMIUM, OLDEST_PREFIX, OLDEST_VERSION } from "../tests/support/oldest-chromium.ts";
 
 type Installer = "debian" | "ubuntu" | "fedora" | "arch" | "darwin" | "win32";
 
@@ -35,6 +36,22 @@ const PROGRAMS: Record<string, Program> = {
       win32: "winget install --exact --id Google.Chrome",
     },
   },
+  "oldest-chrome": {
+    title: `Debian's Chromium ${OLDEST_VERSION}`,
+    present: () => existsSync(OLDEST_CHROMIUM) || !offersOldestChromium(),
+    // Unpacked, not installed: the current Chromium stays, and has brought the libraries that both need.
+    install: {
+      debian: [
+        "sudo apt-get update -qq",
+        `mkdir -p "${OLDEST_PREFIX}"`,
+        `cd "${OLDEST_PREFIX}"`,
+        `apt-get download -qq "chromium-common=${OLDEST_VERSION}.*" "chromium=${OLDEST_VERSION}.*"`,
+        "dpkg-deb -x chromium-common_*.deb .",
+        "dpkg-deb -x chromium_*.deb .",
+        "rm *.deb",
+      ].join(" && "),
+    },
+  },
   xvfb: {
     title: "Xvfb, with xdotool,",
     present: () => process.platform !== "linux" || succeeds("command -v Xvfb && command -v xdotool && command -v ps"),
@@ -63,6 +80,13 @@ function installer(): Installer | undefined {
   const release = existsSync("/etc/os-release") ? readFileSync("/etc/os-release", "utf8") : "";
   const family = release.match(/^ID(_LIKE)?=.*$/gm)?.join() ?? "";
   return (["ubuntu", "debian", "fedora", "arch"] as const).find((name) => family.includes(name));
+}
+
+/** Only Debian has a build of it, and only until its archive moves on. Lists that were never fetched prove nothing. */
+function offersOldestChromium(): boolean {
+  if (installer() !== "debian") return false;
+  const versions = spawnSync("apt-cache", ["madison", "chromium"], { encoding: "utf8" }).stdout;
+  return versions === "" || versions.includes(` ${OLDEST_VERSION}.`);
 }
 
 function ensure(program: Program): boolean {

@@ -8,7 +8,7 @@ export const thrownErrorSchema = z.object({ name: z.string(), message: z.string(
 export const pageOutcomeSchema = z.union([
   z.object({
     json: z.string(),
-    /** The tool left a timer that fires this soon, often to navigate. */
+    /** The tool began a navigation, or left a timer that fires this soon and may begin one. */
     lingerMs: z.number().optional(),
   }),
   z.object({ error: thrownErrorSchema, code: z.enum(["invalid_output", "too_large"]).optional() }),
@@ -19,13 +19,20 @@ const siteToolSchema = z.object({
   name: z.string(),
   description: z.string(),
   title: z.string().optional(),
-  inputSchema: z.unknown().optional(),
+  inputSchema: z.record(z.string(), z.unknown()).optional(),
+  outputSchema: z.record(z.string(), z.unknown()).optional(),
   annotations: z.record(z.string(), z.boolean()).optional(),
 });
 
 export const frameReportSchema = z.object({
   url: z.string(),
   webmcp: z.enum(["on", "off", "insecure", "forbidden", "not_origin_keyed"]),
+  /** Whether the browser has the API itself. Without it, `on` means that a polyfill serves: the site's, or ours. */
+  native: z.boolean(),
+  /** Why the API's list could not be read. */
+  unreadable: z.string().optional(),
+  /** Present while the page says that more tools are coming: how much longer they are worth waiting for. */
+  waitMs: z.number().optional(),
   /** The site's own tools; absent if they have not changed since the last report. */
   tools: z.array(siteToolSchema).optional(),
   /** They changed again while they were being read. */
@@ -46,6 +53,8 @@ export interface FrameApi {
   report(params: Record<string, never>): FrameReport;
   setStubs(params: { stubs: Stub[] }): void;
   runSiteTool(params: { call: string; name: string; input: unknown }): PageOutcome;
+  /** Asked of the document that a site's tool led to. Gives its JSON-LD once it has been parsed. */
+  answer(params: Record<string, never>): PageOutcome;
   /** `code` comes with a document's first run of the tool, and after `needs_code`. */
   runPageTool(params: { call: string; id: string; input: unknown; code?: string }): PageOutcome;
 }

@@ -1,25 +1,17 @@
-import type { FrameApi, FrameHostApi, PageOutcome } from "../../protocol/frame.ts";
+import { tryParseJson } from "../../base/text.ts";
+import type { FrameApi, FrameHostApi } from "../../protocol/frame.ts";
 import { type Channel, Peer, trusting } from "../../protocol/rpc.ts";
-import { failure } from "./outcome.ts";
+import { returned } from "./outcome.ts";
 import { SiteTools } from "./site-tools.ts";
 import { Stubs } from "./stubs.ts";
-import { hear, tell } from "./worlds.ts";
+import { ask, hear } from "./worlds.ts";
 
-function runInMainWorld(
-  run: Parameters<FrameApi["runPageTool"]>[0],
-  signal: AbortSignal,
-  print: (line: { call: string; level: string; text: string }) => void,
-): Promise<PageOutcome> {
-  const listening = new AbortController();
-  return new Promise<PageOutcome>((resolve) => {
-    hear("print", (line) => line.call === run.call && print(line), listening.signal);
-    hear("ran", ({ call, outcome }) => call === run.call && resolve(outcome), listening.signal);
-    signal.addEventListener("abort", () => {
-      tell("abort", { call: run.call });
-      resolve({ state: "canceled" });
-    });
-    if (!tell("run", run)) resolve(failure("This page has not loaded our script, so nothing ran. Reload the tab."));
-  }).finally(() => listening.abort());
+/** The document's JSON-LD, which is how a page answers the form that led to it. */
+async function linkedData(): Promise<unknown> {
+  if (document.readyState === "loading") await new Promise((done) => addEventListener("DOMContentLoaded", done));
+  const scripts = [...document.querySelectorAll('script[type="application/ld+json" i]')];
+  const values = scripts.map(({ textContent }) => tryParseJson(textContent)).filter(Boolean);
+  return values.length > 1 ? values : values[0];
 }
 
 /** Runs in an isolated world of each granted document, and is the engine's only view of it without the debugger. */
@@ -37,9 +29,18 @@ export function startFrameScript(connect: () => Channel): { reconnect(): void; r
   const dispatch = trusting<FrameApi>({
     report: async () => ({ ...(await siteTools.report()), url: location.href }),
     setStubs: (params) => stubs.set(params.stubs),
-    runSiteTool: ({ call, name, input }, { signal }) =>
-      siteTools.run(name, input, signal, (outcome) => engine?.notify("formSettled", { call, outcome })),
-    runPageTool: (run, { signal }) => runInMainWorld(run, signal, (line) => engine?.notify("print", line)),
+    runSiteTool: (run, { signal }) =>
+      siteTools.run(run, signal, (outcome) => engine?.notify("formSettled", { call: run.call, outcome })),
+    async answer() {
+      const outcome = returned(await linkedData());
+      siteTools.expectChange();
+      return outcome;
+    },
+    runPageTool(run, { signal }) {
+      const ended = new AbortController();
+      hear("print", (line) => line.call === run.call && engine?.notify("print", line), ended.signal);
+      return ask("run", run, signal).finally(() => ended.abort());
+    },
   });
 
   function reconnect(): void {

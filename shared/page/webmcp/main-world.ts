@@ -1,8 +1,8 @@
 import type { CompiledEvent, PageOutcome } from "../../protocol/frame.ts";
 import { LIMITS } from "../../base/limits.ts";
-import type { ModelContext, ToolToRegister } from "./model-context.ts";
-import { failure, returned, show } from "./outcome.ts";
-import { hear, listen, tell } from "./worlds.ts";
+import { failure, LINGER_LIMIT_MS, returned, show } from "./outcome.ts";
+import { startSiteTools } from "./polyfills.ts";
+import { hear, listen, serve, tell } from "./worlds.ts";
 
 /** Gives a `page` tool's `execute`, closed over one call's console and timer. */
 type ToolFactory = (
@@ -12,8 +12,6 @@ type ToolFactory = (
 
 const COMPILED: CompiledEvent = "xwebmcp:compiled";
 const CAPTURED_LEVELS = ["log", "info", "debug", "warn", "error", "trace"] as const;
-/** A timer this short, left behind by a tool, is taken for the navigation that follows its result. */
-const LINGER_LIMIT_MS = 300;
 // oxlint-disable-next-line no-eval -- compiling a tool in its page is the purpose
 const globalEval: (code: string) => unknown = globalThis.eval;
 
@@ -47,70 +45,31 @@ async function runTool(factory: ToolFactory, call: string, input: unknown, signa
 
 function servePageTools(signal: AbortSignal): void {
   const factories = new Map<string, ToolFactory>();
-  const running = new Map<string, AbortController>();
   const keepCompiled = (event: Event) => {
     const { id, factory } = (event as CustomEvent<{ id: string; factory: ToolFactory }>).detail;
     factories.set(id, factory);
   };
   listen(COMPILED, keepCompiled, { signal });
-  hear("abort", ({ call }) => running.get(call)?.abort());
-  hear(
+  serve(
     "run",
-    ({ call, id, input, code }) => {
-      const reply = (outcome: PageOutcome) => tell("ran", { call, outcome });
+    async ({ call, id, input, code }, canceled) => {
       try {
         if (code) factories.set(id, globalEval(code) as ToolFactory);
       } catch (error) {
-        return reply(error instanceof SyntaxError ? failure(error) : { state: "eval_refused" });
+        return error instanceof SyntaxError ? failure(error) : { state: "eval_refused" };
       }
       const factory = factories.get(id);
-      if (typeof factory !== "function") return reply({ state: code ? "eval_refused" : "needs_code" });
-      const controller = new AbortController();
-      running.set(call, controller);
-      void runTool(factory, call, input, controller.signal).then((outcome) => {
-        running.delete(call);
-        reply(outcome);
-      });
+      if (typeof factory !== "function") return { state: code ? "eval_refused" : "needs_code" };
+      return runTool(factory, call, input, canceled);
     },
     signal,
   );
 }
 
-let siteToolRuns = 0;
-
-/** Chrome drops a site tool's thrown message and its result's type, and may lose a result to a navigation. */
-function observed(tool: ToolToRegister): ToolToRegister {
-  const { name, execute } = tool as { name: string; execute: unknown };
-  if (typeof execute !== "function") return tool;
-  const reporting = async (...args: unknown[]) => {
-    const run = ++siteToolRuns;
-    tell("siteToolStarted", { run, name, input: JSON.stringify(args[0]) });
-    try {
-      const value: unknown = await Reflect.apply(execute, undefined, args);
-      tell("siteToolRan", { run, outcome: returned(value) });
-      return value;
-    } catch (error) {
-      tell("siteToolRan", { run, outcome: failure(error) });
-      throw error;
-    }
-  };
-  // Over an empty target, so that a frozen tool, or one with private fields, reads as it would have.
-  return new Proxy({} as ToolToRegister, { get: (_, key) => (key === "execute" ? reporting : Reflect.get(tool, key)) });
-}
-
-function observeSiteTools(): void {
-  const prototype = (globalThis as { ModelContext?: { prototype: ModelContext } }).ModelContext?.prototype;
-  if (!prototype) return;
-  prototype.registerTool = new Proxy(prototype.registerTool, {
-    apply: (register, self, [tool, ...rest]) =>
-      Reflect.apply(register, self, [typeof tool === "object" && tool ? observed(tool) : tool, ...rest]),
-  });
-}
-
 /** Runs in each granted document's main world, and again there after the extension restarts. */
 export function startMainWorld(): void {
-  const replacedAnother = tell("retire", null);
-  if (!replacedAnother) observeSiteTools();
+  if (!tell("recall", null)) startSiteTools();
+  tell("retire", null);
   const life = new AbortController();
   hear("retire", () => life.abort(), life.signal);
   if (window === top) servePageTools(life.signal);

@@ -1,6 +1,9 @@
 import type { PageOutcome } from "../../protocol/frame.ts";
 import { LIMITS } from "../../base/limits.ts";
 
+/** A timer this short, left behind by a tool, is taken for the navigation that follows its result. */
+export const LINGER_LIMIT_MS = 300;
+
 const { stringify } = JSON;
 const OUR_FRAME = /^\s+at .*(chrome-extension:|xwebmcp-frame)/;
 
