@@ -20,6 +20,7 @@ interface Program {
 const succeeds = (command: string) => spawnSync(command, { shell: true, stdio: "ignore" }).status === 0;
 const apt = (names: string) =>
   `sudo apt-get update -qq && sudo apt-get install -qq -y --no-install-recommends ${names}`;
+const DESKTOP_PACKAGES = "xvfb openbox xdotool x11-utils procps";
 const WIKI_PACKAGES = "mediawiki php-cli php-sqlite3 openssl";
 
 const PROGRAMS: Record<string, Program> = {
@@ -53,13 +54,15 @@ const PROGRAMS: Record<string, Program> = {
     },
   },
   xvfb: {
-    title: "Xvfb, with xdotool,",
-    present: () => process.platform !== "linux" || succeeds("command -v Xvfb && command -v xdotool && command -v ps"),
+    title: "Xvfb, with openbox, xdotool and xev,",
+    present: () =>
+      process.platform !== "linux" ||
+      ["Xvfb", "openbox", "xdotool", "xev", "ps"].every((name) => succeeds(`command -v ${name}`)),
     install: {
-      debian: apt("xvfb xdotool procps"),
-      ubuntu: apt("xvfb xdotool procps"),
-      fedora: "sudo dnf install -y xorg-x11-server-Xvfb xdotool procps-ng",
-      arch: "sudo pacman -S --noconfirm xorg-server-xvfb xdotool procps-ng",
+      debian: apt(DESKTOP_PACKAGES),
+      ubuntu: apt(DESKTOP_PACKAGES),
+      fedora: "sudo dnf install -y xorg-x11-server-Xvfb openbox xdotool xev procps-ng",
+      arch: "sudo pacman -S --noconfirm xorg-server-xvfb openbox xdotool xorg-xev procps-ng",
     },
   },
   wiki: {

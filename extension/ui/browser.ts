@@ -49,3 +49,13 @@ export function openSetupGuide(): Promise<unknown> {
 export function openWebmcpFlag(): Promise<unknown> {
   return browser.tabs.create({ url: "chrome://flags/#enable-webmcp-testing" });
 }
+
+const BRANDS = { "Microsoft Edge": "edge", Brave: "brave", "Google Chrome": "chrome" };
+
+/** As `setup chrome --browser` names it. */
+export function thisBrowser(): string {
+  const { userAgentData } = navigator as { userAgentData?: { brands: { brand: string }[] } };
+  const [, name] =
+    Object.entries(BRANDS).find(([name]) => userAgentData?.brands.some(({ brand }) => brand === name)) ?? [];
+  return name ?? "chromium";
+}

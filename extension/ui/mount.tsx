@@ -1,6 +1,7 @@
 import { type FunctionComponent, render } from "preact";
 import type { ControlState } from "../../shared/protocol/control.ts";
 import { clearProblem, onSnapshot } from "./connection.ts";
+import { ignoreRepeatedPresses } from "./one-click.ts";
 import { Header } from "./parts/header.tsx";
 import "./styles/base.css";
 import "./styles/parts.css";
@@ -11,6 +12,7 @@ export interface StateProps {
 
 /** Draws a page in the frame that all three share, and again after each change of state. */
 export function mount(View: FunctionComponent<StateProps>, title?: string): void {
+  ignoreRepeatedPresses();
   onSnapshot(({ state, stale, problem }) =>
     render(
       <>

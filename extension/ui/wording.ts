@@ -9,6 +9,14 @@ export function siteLabel(origin: string): string {
   return scheme === "https" ? host : `${scheme}://${host}`;
 }
 
+const NAMED = 3;
+
+/** Such as "a, b, c and 27 more". */
+export function someOf(names: string[]): string {
+  const shown = names.length > NAMED + 1 ? [...names.slice(0, NAMED), `${names.length - NAMED} more`] : names;
+  return new Intl.ListFormat("en-GB").format(shown);
+}
+
 export function duration(ms: number): string {
   if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
   if (ms < 10_000) return `${(ms / 1000).toFixed(1)} s`;

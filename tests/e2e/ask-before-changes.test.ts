@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { EXTENSION_ID } from "../../shared/base/product.ts";
 import { fileOfTools } from "../fixtures/tools.ts";
 import { EXTENSION_URL, startHarness, until } from "../support/harness.ts";
-import { badgeOf, button, card, connectUi, expectPresentable, pressOn, textOf } from "../support/ui.ts";
+import { badgeOf, button, card, connectUi, expectPresentable, pressOn, textOf, unfold } from "../support/ui.ts";
 
 const WRITE = "(input) => fetch('/write', { method: 'POST', body: JSON.stringify(input) }).then(() => 'written')";
 const READ_ONLY = { annotations: { readOnlyHint: true } };
@@ -55,7 +55,7 @@ async function answer(verdict, pending) {
 test("nothing is asked until the site's switch is on", async () => {
   expect(await transfer({ step: "before" })).toMatchObject({ status: "completed" });
   await pressOn(popup.getByRole("switch", { name: "Ask before changes on a.localhost" }), "Space");
-  await textOf(card(panel, "Ask before changes")).toContain("a.localhost");
+  await textOf(await unfold(panel, "Sites")).toContain("Changes wait for your yes");
   await textOf(card(popup, "This tab")).toContain("only the author’s claim");
 });
 
@@ -140,7 +140,7 @@ test("a tool that is allowed onto the site from elsewhere is asked about when it
     source: fileOfTools({ name: "visit", kind: "cdp", pattern: h.site.pattern("b"), execute }),
   });
   expect(await h.cli(["allow", "visitor", "a.localhost"])).toMatchObject({ code: 0 });
-  await textOf(card(popup, "Installed tools")).toContain("1 allowed");
+  await textOf(card(panel, "Sites")).toContain("Tools of visitor: you allowed them");
   const before = writes();
   expect(await answer("Deny", mcp.call("invoke_tool", { tool: "visitor/visit" }))).toMatchObject(denied);
   expect(writes()).toEqual(before);
@@ -157,7 +157,7 @@ test("a yes is remembered until it is forgotten or the tool changes", async () =
   await expectPresentable(panel, "panel-remembered");
 
   await pressOn(button(panel, /^Forget bank\/transfer on /));
-  await textOf(card(panel, "Ask before changes")).not.toContain("bank/transfer");
+  await textOf(card(panel, "Sites")).not.toContain("bank/transfer");
   await allowForGood();
   expect(await transfer()).toMatchObject({ status: "completed" });
 
@@ -263,7 +263,7 @@ test("the setting outlasts a restart, until the side panel turns it off", async 
   panel = await (await connectUi(h.browser)).open("panel");
   await until(async () => !(await mcp.call("list_tabs")).isError);
   expect(await answer("Deny", transfer())).toMatchObject(denied);
-  await pressOn(button(panel, "Stop asking on a.localhost"));
-  await textOf(card(panel, "Ask before changes")).toContain("Off everywhere");
+  await pressOn(button(await unfold(panel, "Sites"), /^Stop asking on /));
+  await textOf(card(panel, "Sites")).not.toContain("Changes wait");
   expect(await transfer()).toMatchObject({ status: "completed" });
 });

@@ -55,7 +55,7 @@ describe.runIf(process.platform === "linux")("in a headed browser", () => {
     const visit = () => mcp.call("invoke_tool", { tool: "shop/visit", url: h.site.url("/") });
     expect(await visit()).toMatchObject({ status: "error" });
     const popup = await openPopup();
-    await textOf(card(popup, "This tab")).toMatch(/a\.localhost[^]*3 tools in this tab/);
+    await textOf(popup.getByRole("main")).toMatch(/a\.localhost[^]*Tools in this tab\s+3/);
 
     // The prompt closes the popup. Its Allow is right of the window's middle, at a height that depends on the fonts.
     await clickToClose(button(popup, /^Grant and allow /));

@@ -23,7 +23,7 @@ test("the first-run page opens by itself, and ticks off each step as it is done"
   await textOf(step("Connect the bridge")).toMatch(/To do[^]*xwebmcp setup chrome[^]*Chrome says: .*not found/);
   await textOf(step("Turn on WebMCP")).toContain("Optional");
   await textOf(popup.getByRole("banner")).toContain("Bridge not connected");
-  await textOf(card(popup, "Connect the bridge")).toContain("xwebmcp setup chrome");
+  await textOf(card(popup, "Connect the bridge")).toMatch(/xwebmcp setup chrome --browser chrom(e|ium)/);
   await expectPresentable(welcome, "welcome-start");
   await expectPresentable(popup, "popup-not-connected");
 

@@ -8,7 +8,7 @@ import { Cdp } from "./cdp.ts";
 import { stop, tracked } from "./processes.ts";
 
 export interface ChromiumOptions {
-  /** With real windows: on Linux, under an Xvfb of its own. */
+  /** With real windows: on Linux, under an Xvfb and a window manager of its own. */
   headed?: boolean;
   /** Folders of unpacked extensions. */
   extensions?: string[];
@@ -47,7 +47,12 @@ function printed(child: ChildProcess, stream: Readable | null, pattern: RegExp):
 export async function startXvfb() {
   const args = ["-displayfd", "1", "-screen", "0", "1400x1000x24", "-nolisten", "tcp"];
   const child = tracked(spawn("Xvfb", args, { stdio: ["ignore", "pipe", "ignore"] }));
-  return { display: `:${await printed(child, child.stdout, /(\d+)\n/)}`, close: () => stop(child) };
+  const display = `:${await printed(child, child.stdout, /(\d+)\n/)}`;
+  // Without a window manager no window can take the focus from another.
+  const env = { ...process.env, DISPLAY: display };
+  const manager = tracked(spawn("openbox", ["--startup", "echo ready"], { env, stdio: ["ignore", "pipe", "ignore"] }));
+  await printed(manager, manager.stdout, /(ready)/);
+  return { display, close: () => stop(manager).then(() => stop(child)) };
 }
 
 /** Spawned directly: Playwright's defaults turn off throttling and the back/forward cache, and so hide faults. */

@@ -2,11 +2,20 @@ import { join } from "node:path";
 import axe from "axe-core";
 import type { Page } from "playwright";
 import { expect } from "vitest";
+import { card, pressOn } from "./ui-pages.ts";
 
 export { attachTo, button, card, clickToClose, connectUi, pressOn } from "./ui-pages.ts";
 
 /** Retries until the element's text fits: `await textOf(card).toContain("…")`. */
 export const textOf = (locator) => expect.poll(() => locator.innerText({ timeout: 1000 }), { timeout: 30_000 });
+
+/** Opens a folded section, and gives it. */
+export async function unfold(page: Page, name: string) {
+  const section = card(page, name);
+  if ((await section.locator("details").first().getAttribute("open")) === null)
+    await pressOn(section.locator("summary").first());
+  return section;
+}
 
 /** In a viewport as tall as the page, which keeps the sticky footer at its foot. */
 async function photograph(page: Page, path: string) {

@@ -4,6 +4,7 @@ import { command } from "../connection.ts";
 import type { StateProps } from "../mount.tsx";
 import { Card } from "../parts/card.tsx";
 import { LongList } from "../parts/long-list.tsx";
+import { Name } from "../parts/name.tsx";
 import { useNow } from "../parts/use-now.ts";
 import { duration } from "../wording.ts";
 import { CallDiagnostics } from "./call-diagnostics.tsx";
@@ -43,7 +44,7 @@ function Call({ call }: { call: Activity }) {
     <li class="stack tight">
       <div class="row">
         <p class="name grow clamp" title={tool}>
-          {tool}
+          <Name text={tool} />
         </p>
         <p class={`status small fixed ${tone}`}>{text}</p>
       </div>
@@ -56,12 +57,7 @@ function Call({ call }: { call: Activity }) {
           </p>
         </div>
         {running && (
-          <button
-            type="button"
-            class="danger"
-            aria-label={`Stop ${tool}`}
-            onClick={(event) => event.detail < 2 && command("stopCall", { id })}
-          >
+          <button type="button" class="danger" aria-label={`Stop ${tool}`} onClick={() => command("stopCall", { id })}>
             Stop
           </button>
         )}

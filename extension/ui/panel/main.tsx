@@ -3,8 +3,8 @@ import { command } from "../connection.ts";
 import { mount, type StateProps } from "../mount.tsx";
 import { Attention } from "../parts/attention.tsx";
 import { StopButton } from "../parts/stop-button.tsx";
+import { SiteList } from "../sites/site-list.tsx";
 import { ActivityLog } from "./activity-log.tsx";
-import { AskSettings } from "./ask-settings.tsx";
 
 function Panel({ state }: StateProps) {
   const { agentTabCount } = state;
@@ -13,7 +13,9 @@ function Panel({ state }: StateProps) {
       <main>
         <Attention state={state} />
         <ActivityLog state={state} />
-        <AskSettings state={state} />
+        <div class="folds">
+          <SiteList state={state} />
+        </div>
       </main>
       <footer class="row wrap">
         <StopButton paused={state.paused} />

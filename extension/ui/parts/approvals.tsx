@@ -47,7 +47,9 @@ function Question({ approval, behind }: { approval: Approval; behind: number }) 
       )}
       <div class="row">
         <Countdown expiresAt={approval.expiresAt} />
-        <SteadyButton onClick={() => answer(false)}>Deny</SteadyButton>
+        <button type="button" onClick={() => answer(false)}>
+          Deny
+        </button>
         <SteadyButton primary onClick={() => answer(true)}>
           Allow
         </SteadyButton>

@@ -1,4 +1,5 @@
 import type { ControlState } from "../../../shared/protocol/control.ts";
+import { thisBrowser } from "../browser.ts";
 
 export function versionsDiffer({ bridge, version }: ControlState): boolean {
   return bridge.hostVersion !== undefined && bridge.hostVersion !== version;
@@ -14,7 +15,7 @@ export function BridgeAdvice({ state }: { state: ControlState }) {
           ? `This extension is version ${version}, but the bridge is ${bridge.hostVersion}. To match them, run:`
           : "MCP clients cannot reach this browser yet. In a terminal, run:"}
       </p>
-      <code class="command">xwebmcp setup chrome</code>
+      <code class="command">xwebmcp setup chrome --browser {thisBrowser()}</code>
       {!bridge.connected && (
         <p class="muted small">
           {bridge.problem && `Chrome says: ${bridge.problem} `}

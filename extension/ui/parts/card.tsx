@@ -24,6 +24,25 @@ export function Card({ title, tone, aside, children }: CardProps) {
   );
 }
 
+/** A section that shows one line until it is opened. Put several in a `.folds`. */
+export function Fold({
+  title,
+  summary,
+  children,
+}: Pick<CardProps, "title" | "children"> & { summary: ComponentChildren }) {
+  return (
+    <section aria-label={title}>
+      <details>
+        <summary class="row">
+          <h2 class="fixed">{title}</h2>
+          <span class="grow muted small one-line">{summary}</span>
+        </summary>
+        <div class="stack">{children}</div>
+      </details>
+    </section>
+  );
+}
+
 /** Text that may be long and that the user may have to read to its end, so the keyboard can scroll it. */
 export function TextBlock({ label, text }: { label: string; text: string }) {
   return (

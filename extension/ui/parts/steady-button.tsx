@@ -11,8 +11,8 @@ interface SteadyButtonProps {
 }
 
 /**
- * For an answer that cannot be taken back. Agents decide when questions come and go, so a button can slide under a click
- * that was aimed at another. This one works only once it has been in place, and left alone, for a moment.
+ * For a yes. Agents decide when questions come and go, so a button can slide under a click that was aimed at another.
+ * This one works only once it has been in place for a moment. A no needs no such care.
  */
 export function SteadyButton({ primary, label, onClick, children }: SteadyButtonProps) {
   const button = useRef<HTMLButtonElement>(null);
@@ -20,16 +20,13 @@ export function SteadyButton({ primary, label, onClick, children }: SteadyButton
   const timer = useRef<number | undefined>(undefined);
   const [settled, setSettled] = useState(false);
 
-  const settle = () => {
+  useLayoutEffect(() => {
+    const top = (button.current?.getBoundingClientRect().top ?? 0) + scrollY;
+    if (place.current !== null && Math.abs(top - place.current) <= 2) return;
+    place.current = top;
     setSettled(false);
     clearTimeout(timer.current);
     timer.current = setTimeout(() => setSettled(true), SETTLE_MS);
-  };
-
-  useLayoutEffect(() => {
-    const top = (button.current?.getBoundingClientRect().top ?? 0) + scrollY;
-    if (place.current === null || Math.abs(top - place.current) > 2) settle();
-    place.current = top;
   });
 
   return (
@@ -39,7 +36,7 @@ export function SteadyButton({ primary, label, onClick, children }: SteadyButton
       class={primary ? "primary" : undefined}
       aria-label={label}
       aria-disabled={!settled}
-      onClick={settled ? onClick : settle}
+      onClick={settled ? onClick : undefined}
     >
       {children}
     </button>

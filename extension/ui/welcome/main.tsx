@@ -1,10 +1,12 @@
 import type { ComponentChildren } from "preact";
+import { ALL_SITES } from "../../../shared/base/product.ts";
 import { count } from "../../../shared/base/text.ts";
-import { openWebmcpFlag } from "../browser.ts";
+import { grant, openWebmcpFlag } from "../browser.ts";
 import { attempt } from "../connection.ts";
 import { mount, type StateProps } from "../mount.tsx";
 import { BridgeAdvice, versionsDiffer } from "../parts/bridge-advice.tsx";
-import { GrantButtons } from "../parts/grant-buttons.tsx";
+import { siteRows } from "../sites/site-rows.ts";
+import { ToolNeeds } from "../sites/tool-needs.tsx";
 import "../styles/welcome.css";
 
 interface StepProps {
@@ -30,7 +32,8 @@ function Step({ title, done, optional, children }: StepProps) {
 
 function Welcome({ state }: StateProps) {
   const { bridge, grants, clients } = state;
-  const granted = state.allSitesGranted ? "All sites are granted" : `You have granted ${count(grants.length, "site")}`;
+  const sites = siteRows(state).filter(({ origins }) => origins.length > 0);
+  const granted = state.allSitesGranted ? "All sites are granted" : `You have granted ${count(sites.length, "site")}`;
   const done = {
     bridge: bridge.connected && !versionsDiffer(state) && `Connected as the profile “${state.profile.name}”.`,
     sites: grants.length > 0 && `${granted}. Grant or revoke sites in the toolbar popup.`,
@@ -56,7 +59,10 @@ function Welcome({ state }: StateProps) {
             Agents can read and run nothing until you do. To grant one site at a time, open it and click the xwebmcp
             icon in the toolbar.
           </p>
-          <GrantButtons state={state} />
+          <ToolNeeds state={state} />
+          <button type="button" class="start" onClick={() => attempt(grant(ALL_SITES))}>
+            Grant access to all sites
+          </button>
         </Step>
         <Step title="Connect an MCP client" done={done.client}>
           <p>

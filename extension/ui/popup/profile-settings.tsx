@@ -1,12 +1,13 @@
 import { useState } from "preact/hooks";
-import { command } from "../connection.ts";
-import { Card } from "../parts/card.tsx";
+import { openSetupGuide } from "../browser.ts";
+import { attempt, command } from "../connection.ts";
+import { Fold } from "../parts/card.tsx";
 
-export function ProfileName({ name }: { name: string }) {
+export function ProfileSettings({ name }: { name: string }) {
   const [draft, setDraft] = useState(name);
   const wanted = draft.trim();
   return (
-    <Card title="This profile">
+    <Fold title="This profile" summary={name}>
       <form
         class="row"
         onSubmit={(event) => {
@@ -29,6 +30,9 @@ export function ProfileName({ name }: { name: string }) {
       <p class="muted small">
         Among several, <code>--profile</code> picks this one by its name.
       </p>
-    </Card>
+      <button type="button" class="link start" onClick={() => attempt(openSetupGuide())}>
+        Set-up guide
+      </button>
+    </Fold>
   );
 }
