@@ -1,5 +1,5 @@
-import { attention } from "../../shared/engine/control-state.ts";
-import type { Services } from "../../shared/engine/services.ts";
+import { attention } from "../../shared/engine/serve/control-state.ts";
+import type { Engine } from "../../shared/engine/engine.ts";
 import { throttled } from "./throttle.ts";
 
 function badgeFor({ paused, waiting, running }: ReturnType<typeof attention>) {
@@ -10,16 +10,16 @@ function badgeFor({ paused, waiting, running }: ReturnType<typeof attention>) {
   return { text: "", color: "#3b45d1", title: "xwebmcp" };
 }
 
-export function showBadge(services: Services): void {
+export function showBadge({ changes, controls }: Engine): void {
   let shown: string | undefined;
   const update = () => {
-    const { text, color, title } = badgeFor(attention(services));
+    const { text, color, title } = badgeFor(attention(controls));
     if (title === shown) return;
     shown = title;
     void chrome.action.setBadgeBackgroundColor({ color });
     void chrome.action.setBadgeText({ text });
     void chrome.action.setTitle({ title });
   };
-  services.changes.on(throttled(100, update));
+  changes.on(throttled(100, update));
   update();
 }

@@ -65,15 +65,11 @@ export class Bridge {
   status: ControlState["bridge"] = { connected: false };
   readonly #engine: Engine;
   #host: Peer<HostApi> | undefined;
-  #announcedName: string | undefined;
   #retryMs = RETRY.firstMs;
 
   constructor(engine: Engine) {
     this.#engine = engine;
-    const { changes, supervisor } = engine.services;
-    changes.on(() => {
-      if (this.#announcedName !== supervisor.settings.values.profile.name) void this.#announce();
-    });
+    engine.controls.settings.changed.on(({ profile }) => profile && void this.#announce());
     this.#connect();
   }
 
@@ -89,7 +85,7 @@ export class Bridge {
     this.#host = host;
     port.onClose = () => {
       if (host.closed) return;
-      engine.services.ownership.expectReconnects();
+      engine.controls.ownership.expectReconnects();
       lines.closeAll();
       engine.useLibrary(undefined);
       this.#setStatus({ connected: false, problem });
@@ -106,8 +102,7 @@ export class Bridge {
 
   async #announce(): Promise<void> {
     const host = this.#host;
-    const { profile } = this.#engine.services.supervisor.settings.values;
-    this.#announcedName = profile.name;
+    const { profile } = this.#engine.controls.settings.values;
     if (!host) return;
     try {
       const { version } = await host.call("announce", { protocol: PROTOCOL, version: VERSION, profile });
@@ -121,6 +116,6 @@ export class Bridge {
   #setStatus(status: ControlState["bridge"]): void {
     if (JSON.stringify(status) === JSON.stringify(this.status)) return;
     this.status = status;
-    this.#engine.services.changes.emit();
+    this.#engine.changes.emit();
   }
 }

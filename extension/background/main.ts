@@ -20,7 +20,7 @@ const started = Engine.start({
   sandbox: createSandbox(),
   reload: () => setTimeout(() => chrome.runtime.reload(), RELOAD_DELAY_MS),
 }).then((engine) => {
-  showBadge(engine.services);
+  showBadge(engine);
   return { engine, bridge: new Bridge(engine) };
 });
 serveViews(started);

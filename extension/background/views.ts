@@ -1,8 +1,8 @@
 import { CONTROL_PORT, type ControlViewApi } from "../../shared/protocol/control.ts";
 import { VERSION } from "../../shared/base/product.ts";
 import { Peer } from "../../shared/protocol/rpc.ts";
-import { controlDispatch } from "../../shared/engine/control.ts";
-import { controlState } from "../../shared/engine/control-state.ts";
+import { controlDispatch } from "../../shared/engine/serve/control.ts";
+import { controlState } from "../../shared/engine/serve/control-state.ts";
 import type { Engine } from "../../shared/engine/engine.ts";
 import { portChannel } from "../port-channel.ts";
 import type { Bridge } from "./bridge.ts";
@@ -16,12 +16,12 @@ export function serveViews(started: Promise<{ engine: Engine; bridge: Bridge }>)
     if (port.name !== CONTROL_PORT) return;
     if (port.sender?.origin !== location.origin) return port.disconnect();
     const view = new Peer<ControlViewApi>(portChannel(port), async (...request) =>
-      controlDispatch((await started).engine.services)(...request),
+      controlDispatch((await started).engine.controls)(...request),
     );
-    void started.then(({ engine: { services }, bridge }) => {
+    void started.then(({ engine: { changes, controls }, bridge }) => {
       if (view.closed) return;
-      const update = () => view.notify("state", { ...controlState(services), version: VERSION, bridge: bridge.status });
-      view.onClose = services.changes.on(throttled(UPDATE_MS, update));
+      const update = () => view.notify("state", { ...controlState(controls), version: VERSION, bridge: bridge.status });
+      view.onClose = changes.on(throttled(UPDATE_MS, update));
       update();
     });
   });

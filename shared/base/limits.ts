@@ -34,5 +34,10 @@ export const TIMING = {
   /** Waits end this long before the call's deadline, so that the caller sees the helper's own result. */
   waitMarginMs: 500,
   idleDetachMs: 30_000,
-  approvalMs: 60_000,
+  /** How long a page that is not navigating gets to answer before it is taken for busy. */
+  answerMs: 1000,
+  /** A question lapses before clients give up on its call, which most do at 60 s. */
+  questionMs: 45_000,
+  /** A site that lapsed or was denied is not asked about again for this long. */
+  declinedMs: 600_000,
 } as const;

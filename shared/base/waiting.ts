@@ -1,3 +1,5 @@
+import type { CallClock } from "./call-clock.ts";
+
 export class Emitter<Value = void> {
   readonly #listeners = new Set<(value: Value) => void>();
 
@@ -12,28 +14,47 @@ export class Emitter<Value = void> {
   }
 }
 
+export type Changes = Pick<Emitter, "on">;
+
+export function either(one: Changes, other: Changes | undefined): Changes {
+  return {
+    on(listener) {
+      const stops = [one.on(listener), other?.on(listener)];
+      return () => stops.forEach((stop) => stop?.());
+    },
+  };
+}
+
 export interface Bounds {
   /** Past it, the wait gives `undefined`. */
   ms?: number;
   /** The wait rejects with its reason. */
   signal?: AbortSignal;
+  /** What `ms` is counted on, if not the wall's. */
+  clock?: CallClock;
+}
+
+function after(ms: number, ring: () => void): () => void {
+  const timer = setTimeout(ring, ms);
+  return () => clearTimeout(timer);
 }
 
 type Start<T> = (resolve: (value: T) => void, reject: (error: unknown) => void) => (() => void) | void;
 
-function bounded<T>({ ms, signal }: Bounds, start: Start<T>): Promise<T | undefined> {
+function bounded<T>({ ms, signal, clock }: Bounds, start: Start<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
     if (signal?.aborted) return reject(signal.reason);
     const settling =
       <Value>(settle: (value: Value) => void) =>
       (value: Value) => {
-        clearTimeout(timer);
+        cancelTimer?.();
         signal?.removeEventListener("abort", abort);
         stop?.();
         settle(value);
       };
     const abort = () => settling(reject)(signal?.reason);
-    const timer = ms === undefined ? undefined : setTimeout(() => settling(resolve)(undefined), ms);
+    const expire = () => settling(resolve)(undefined);
+    const cancelTimer = ms === undefined ? undefined : clock ? clock.after(ms, expire) : after(ms, expire);
     signal?.addEventListener("abort", abort);
     const stop = start(settling(resolve), settling(reject));
   });
@@ -48,7 +69,7 @@ export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
 }
 
 /** The first truthy value of `check`, which runs now and after each change. */
-export async function until<T>(changes: Emitter, check: () => T, bounds: Bounds): Promise<T | undefined> {
+export async function until<T>(changes: Changes, check: () => T, bounds: Bounds): Promise<T | undefined> {
   return (
     check() ||
     bounded<T>(bounds, (resolve) =>

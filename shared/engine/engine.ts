@@ -1,25 +1,29 @@
-import { ignore, messageOf } from "../base/errors.ts";
+import { ignore } from "../base/errors.ts";
+import { Emitter } from "../base/waiting.ts";
 import type { LibraryFeed } from "../protocol/library-feed.ts";
 import type { MachineApi } from "../protocol/machine.ts";
 import type { Channel, Peer } from "../protocol/rpc.ts";
-import { Access } from "./access.ts";
-import { STOPPED } from "./calls/call.ts";
-import { PageCalls } from "./calls/invoke.ts";
-import { CallLog } from "./calls/log.ts";
-import { Turns } from "./calls/turns.ts";
-import { Workers } from "./calls/workers.ts";
-import { Catalog } from "./catalog.ts";
-import { Debuggers } from "./debugger/debuggers.ts";
-import { type FrameEvents, Frames } from "./frames.ts";
-import { Ownership } from "./ownership.ts";
-import { Popups } from "./popups.ts";
+import { parseWebUrl } from "../tools/patterns.ts";
+import { Calls } from "./call/pipeline.ts";
+import { Catalog } from "./catalog/catalog.ts";
+import { Library } from "./catalog/library.ts";
+import { Listing } from "./catalog/listing.ts";
+import { LiveTools } from "./catalog/live-tools.ts";
+import { Gate } from "./gate/gate.ts";
 import type { Driver, DriverEvents, Sandbox } from "./ports.ts";
-import { serveClient } from "./serve-client.ts";
-import type { Services } from "./services.ts";
-import { Settings } from "./settings.ts";
-import { updateAllStubs, updateStubs } from "./stubs.ts";
-import { Supervisor } from "./supervisor.ts";
-import { Emitter, Sequence } from "../base/waiting.ts";
+import { Cells } from "./repl/cells.ts";
+import { TabActions } from "./run/tab-actions.ts";
+import { ToolCalls } from "./run/tool-calls.ts";
+import { Workers } from "./run/workers.ts";
+import { type Answerers, serveClient } from "./serve/client-requests.ts";
+import type { Controls } from "./serve/control-state.ts";
+import { Document } from "./tab/document.ts";
+import { Ownership } from "./tab/ownership.ts";
+import { Tabs } from "./tab/tabs.ts";
+import { Access } from "./user/access.ts";
+import { CallLog } from "./user/log.ts";
+import { Questions } from "./user/questions.ts";
+import { Settings } from "./user/settings.ts";
 
 export interface EngineOptions {
   driver: Driver;
@@ -31,154 +35,127 @@ export interface EngineOptions {
 
 /** Joins the parts, and passes the browser's events to those that need them. */
 export class Engine {
-  readonly services: Services;
-  readonly #pageCalls = new PageCalls();
+  /** Fires after any change that the user may see. */
+  readonly changes = new Emitter();
+  /** What the user's own pages show and act on. */
+  readonly controls: Controls;
+  readonly #answerers: Answerers;
+  readonly #tabs: Tabs;
+  readonly #workers: Workers;
   readonly #clients = new Set<Peer<MachineApi>>();
-  readonly #libraryReads = new Sequence();
-  readonly #reload: () => void;
-  #firstRead: Promise<void> | undefined;
 
   private constructor({ driver, sandbox, reload = ignore }: EngineOptions, settings: Settings) {
-    const changes = new Emitter();
+    const { changes } = this;
+    const tabs = new Tabs(driver, changes);
+    const ownership = new Ownership(tabs, driver.stores);
+    const log = new CallLog(driver.stores.session, changes);
+    const questions = new Questions(!driver.remote, changes);
     const catalog = new Catalog();
-    this.#reload = reload;
-    this.services = {
-      driver,
+    const access = new Access(
+      (change) =>
+        catalog
+          .requireFeed()
+          .setAllowed(change)
+          .then(() => library.read()),
       changes,
-      catalog,
-      access: new Access(catalog, changes),
-      debuggers: new Debuggers(driver),
-      frames: new Frames(changes),
-      log: new CallLog(driver.stores.session, changes),
-      ownership: new Ownership(driver),
-      popups: new Popups(),
-      supervisor: new Supervisor(settings, changes),
-      turns: new Turns(),
-      workers: new Workers(sandbox),
-    };
+    );
+    const live = new LiveTools(catalog, access, tabs);
+    const library: Library = new Library(live, access);
+    const listing = new Listing(live, ownership, access);
+    const calls = new Calls(ownership, access, settings, log);
+    const gate = new Gate(access, settings, questions);
+    const workers = new Workers(sandbox);
+    const toolCalls = new ToolCalls(calls, gate, ownership, live, workers);
+    const tabActions = new TabActions(calls, gate, ownership, listing, questions);
+    const cells = new Cells(calls, gate, ownership, workers, { catalog, listing, calls: toolCalls });
+    const shared = { access, listing, live, log, ownership, settings };
+    this.controls = { ...shared, calls, questions };
+    this.#answerers = { ...shared, cells, library, tabActions, toolCalls, reload };
+    this.#tabs = tabs;
+    this.#workers = workers;
+
+    catalog.changed.on(() => {
+      void live.updateStubs();
+      changes.emit();
+    });
+    access.rightsChanged.on(({ narrowed }) => this.#rightsChanged(narrowed));
+    settings.changed.on(({ paused, askSites }) => {
+      if (paused) for (const tab of tabs.all()) tab.debugger.letGo();
+      this.#rightsChanged(askSites !== undefined);
+    });
+    // Cancelling Chrome's debugging bar is a stop: nothing attaches again until the user resumes.
+    tabs.debuggingCanceled.on(() => settings.change({ paused: true }).catch(ignore));
   }
 
   static async start(options: EngineOptions): Promise<Engine> {
     const { driver, library } = options;
     const engine = new Engine(options, await Settings.open(driver.stores.lasting));
-    const { catalog, changes, debuggers, log, ownership, supervisor } = engine.services;
-    catalog.changed.on(() => {
-      void updateAllStubs(engine.services);
-      changes.emit();
-    });
-    debuggers.interruptions.on((reason) => {
-      // Cancelling Chrome's debugging bar is a stop: nothing attaches again until the user resumes.
-      if (reason === "user") supervisor.change({ paused: true }).catch(ignore);
-      if (reason === "crashed") changes.emit();
-    });
-    supervisor.paused.on(() => debuggers.all().forEach((tab) => tab.letGo()));
-    await Promise.all([driver.start(engine.#driverEvents()), log.restore()]);
-    engine.#grantsChanged();
+    const { access, log, ownership } = engine.controls;
+    await Promise.all([driver.start(engine.#driverEvents(driver)), log.restore()]);
+    access.setGrants(driver.grants);
     await ownership.restore();
-    if (library) engine.useLibrary(library);
+    engine.useLibrary(library);
     return engine;
   }
 
   /** Serves one client: `EngineApi` in, `MachineApi` out. */
   serve(channel: Channel): void {
     for (const peer of this.#clients) if (peer.closed) this.#clients.delete(peer);
-    const lifecycle = {
-      libraryLoaded: () => this.#firstRead,
-      readLibrary: () => this.#readLibrary(),
-      reload: this.#reload,
-    };
-    this.#clients.add(serveClient(this.services, lifecycle, channel));
+    this.#clients.add(serveClient(this.#answerers, channel));
   }
 
-  /** Clients wait for the feed's first read. Without a feed, the tools last read stay. */
   useLibrary(feed: LibraryFeed | undefined): void {
-    this.services.catalog.feed = feed && {
-      ...feed,
-      setAllowed: async (params) => (await feed.setAllowed(params), await this.#readLibrary(), null),
-    };
-    if (!feed) return;
-    const read = this.libraryChanged().then(() => {
-      if (this.#firstRead === read) this.#firstRead = undefined;
-    });
-    this.#firstRead = read;
+    this.#answerers.library.use(feed);
   }
 
-  async libraryChanged(): Promise<void> {
-    await this.#readLibrary().catch(ignore);
+  libraryChanged(): Promise<void> {
+    return this.#answerers.library.read().catch(ignore);
   }
 
   stop(): void {
-    const { debuggers, frames, log, workers } = this.services;
     for (const peer of this.#clients) peer.close();
-    for (const frame of frames.all()) frame.peer.close();
-    for (const { tabId } of debuggers.all()) debuggers.remove(tabId);
-    workers.stop();
-    log.stop();
-  }
-
-  #readLibrary(): Promise<void> {
-    const { access, catalog } = this.services;
-    const read = this.#libraryReads.run(async () => {
-      try {
-        const snapshot = await catalog.feed?.readLibrary({});
-        if (!snapshot) return;
-        catalog.setLibrary(snapshot);
-        const narrowed = access.setAllowed(snapshot.allowed);
-        this.#rightsChanged(narrowed);
-      } catch (error) {
-        catalog.warnings = [{ code: "invalid_tool", message: `The library could not be read: ${messageOf(error)}` }];
-        throw error;
-      }
-    });
-    return read.then(() => updateAllStubs(this.services));
+    this.#tabs.stop();
+    this.#workers.stop();
+    this.controls.log.stop();
   }
 
   /** A new-document script carries the rights that it was set up with, so it goes when they shrink. */
   #rightsChanged(narrowed: boolean): void {
-    for (const tab of this.services.debuggers.all()) {
-      if (narrowed) tab.reset();
+    for (const tab of this.#tabs.all()) {
+      if (narrowed) tab.debugger.reset();
       tab.changes.emit();
     }
+    void this.controls.live.updateStubs();
+    this.changes.emit();
   }
 
-  #grantsChanged(): void {
-    this.#rightsChanged(this.services.access.setGrants(this.services.driver.grants));
-    void updateAllStubs(this.services);
-  }
-
-  #driverEvents(): DriverEvents {
-    const { services } = this;
-    const { changes, debuggers, frames, ownership, popups, supervisor, turns } = services;
-    const frameEvents: FrameEvents = {
-      moved(frame) {
-        void updateStubs(services, frame);
-        changes.emit();
-      },
-      callStub: (frame, id, input, signal) => this.#pageCalls.call(services, frame, id, input, signal),
-    };
+  #driverEvents(driver: Driver): DriverEvents {
+    const tabs = this.#tabs;
+    const { access, live, ownership, toolCalls } = this.#answerers;
     return {
-      tabChanged(tabId) {
-        if (ownership.tabChanged(tabId)) {
-          for (const call of turns.holders(tabId)) if (call.client && !call.client.allTabs) call.end(STOPPED);
-          debuggers.of(tabId).letGo();
-        }
-        changes.emit();
+      tabChanged: (tabId) => ownership.tabChanged(tabs.expected(tabId)),
+      tabRemoved: (tabId) => tabs.remove(tabId),
+      popupOpened(tabId, openerId) {
+        const opener = tabs.get(openerId);
+        if (opener) ownership.popupOpened(tabs.expected(tabId), opener);
       },
-      tabRemoved: (tabId) => {
-        ownership.tabChanged(tabId);
-        for (const [id, handover] of supervisor.handovers)
-          if (handover.tabId === tabId) supervisor.handovers.delete(id);
-        changes.emit();
-        debuggers.remove(tabId);
-        popups.closed(tabId);
-        this.#pageCalls.forget(tabId);
-      },
-      popupOpened: (tabId, openerId) => popups.opened(services, tabId, openerId),
       frameConnected(sender, channel) {
-        if (sender.top) debuggers.loadedAgain(sender.tabId);
-        frames.connect(sender, channel, frameEvents);
+        const url = parseWebUrl(sender.url);
+        if (!url) return channel.close();
+        const tab = tabs.expected(sender.tabId);
+        const moved = () => {
+          void live.updateStubs([tab]);
+          tab.changed();
+        };
+        const document: Document = new Document(sender.top, url, channel, {
+          moved,
+          changed: () => tab.changed(),
+          callStub: (id, input, signal) => toolCalls.callStub(tab, document, id, input, signal),
+        });
+        tab.addDocument(document);
+        moved();
       },
-      grantsChanged: () => this.#grantsChanged(),
+      grantsChanged: () => access.setGrants(driver.grants),
     };
   }
 }

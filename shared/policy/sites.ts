@@ -23,11 +23,17 @@ export interface Rights {
   };
 }
 
+/** A site to grant, as a Chrome match pattern; and for a tool, a domain to allow its namespace. */
+export interface SiteRequest {
+  origin: string;
+  allow?: { namespace: string; domain: string };
+}
+
 export interface Refusal {
   code: ErrorCode;
   message: string;
   /** What the user could give to lift it. */
-  request?: { origin: string; allow?: { namespace: string; domain: string } };
+  request?: SiteRequest;
 }
 
 export function notAllowed(message: string): Refusal {
@@ -55,10 +61,9 @@ export function decideSite({ grants, tool }: Rights, site: Site): Refusal | null
   const granted = grants.cover(url);
   if (granted && !allow) return null;
   const request = { origin: originPattern(url), allow };
-  const ask = "Ask the user to accept the request in the xwebmcp popup, then try again.";
   return granted
-    ? { code: "site_not_allowed", message: `Tools of ${allow?.namespace} may not use ${url.origin}. ${ask}`, request }
-    : { code: "site_not_granted", message: `Access to ${request.origin} is not granted. ${ask}`, request };
+    ? { code: "site_not_allowed", message: `Tools of ${allow?.namespace} may not use ${url.origin}.`, request }
+    : { code: "site_not_granted", message: `Access to ${request.origin} is not granted.`, request };
 }
 
 export function permits(rights: Rights, site: Site): boolean {

@@ -96,6 +96,8 @@ export const engineRequests = {
     /** Shown to the user, such as `claude-code`. */
     name: z.string().max(200),
     all_tabs: z.boolean(),
+    /** How long its calls wait for the user to grant or allow a site. */
+    site_wait_sec: z.number().min(0).optional(),
   }),
   status: z.object({}),
   /** Restarts the extension from its folder, after the reply. */

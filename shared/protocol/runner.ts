@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { browserRequests } from "./browser.ts";
 import type { ErrorCode } from "../base/errors.ts";
-import type { Definition, JsonSchema, Result, ThrownError, Tool } from "./shapes.ts";
+import type { Definition, JsonSchema, Result, ThrownError, Tool, Verdict } from "./shapes.ts";
 import type { ApiOf } from "./validate.ts";
 
 export { REPL_CALL } from "./repl-call.ts";
@@ -50,13 +50,11 @@ export interface RunnerApi {
   /** A `cdp` tool that a cell added, run as its live closure: one at a time, during a cell or between cells. */
   runCellTool(params: ToolRun & { namespace: string; name: string }): RunOutcome;
   /** Only for a worker that runs no tool code. */
-  checkValue(params: { schema: JsonSchema; value: unknown }): { problem: string | null };
+  judgeValue(params: { schema: JsonSchema; value: unknown }): Verdict;
   /** A notification: while the user is being asked, the time of the call and of its helpers stands still. */
   clock(params: { call: number; stopped: boolean }): void;
   /** A notification. */
   event(params: WorkerEvent): void;
-  /** A notification: events from before the worker's `listen`, which can be drained but end no wait. */
-  pastEvents(params: { events: WorkerEvent[] }): void;
 }
 
 const scoped = <Shape extends z.ZodRawShape>(shape: Shape) => z.object({ call: z.int(), ...shape });
@@ -85,8 +83,6 @@ export const portRequests = {
     patienceMs: ms.optional(),
     untimed: z.boolean().optional(),
   }),
-  /** The events so far are sent before the reply, and later ones as they come. */
-  listen: z.object({}),
   /** Answered from the engine's records, so it works while a dialog is open. */
   pageState: scoped({}),
   waitForLoad: scoped({ timeoutMs: ms }),
@@ -157,7 +153,6 @@ export interface PageState {
 
 export interface PortResults {
   cdp: unknown;
-  listen: void;
   pageState: PageState;
   waitForLoad: boolean;
   waitForNetworkIdle: boolean;

@@ -155,6 +155,8 @@ export interface ReplResult {
   repl_id: string;
   content: ReplItem[];
   content_truncated: boolean;
+  /** Of a cell that wrote nothing: its last expression, or what it returned. */
+  value?: unknown;
   duration_ms: number;
   tab_id?: number;
   error?: string;
@@ -183,3 +185,9 @@ export interface BrowserStatus {
   /** Whether `document.modelContext` exists in this browser; `null` until a page has shown it. */
   webmcp: boolean | null;
 }
+
+/**
+ * `pattern_miss`: the value would fit but for a `pattern`. `unchecked`: the schema cannot be used, or its references
+ * do not end. `problem` names a property and never its value.
+ */
+export type Verdict = { outcome: "fits" } | { outcome: "misfit" | "pattern_miss" | "unchecked"; problem: string };

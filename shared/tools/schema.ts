@@ -1,13 +1,7 @@
 import { type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import { cutChars, isRecord, wellFormedJson } from "../base/text.ts";
-import type { JsonSchema } from "../protocol/shapes.ts";
+import type { JsonSchema, Verdict } from "../protocol/shapes.ts";
 import { type CompiledSchema, compileSchema, UnusableSchema } from "./schema-compile.ts";
-
-/**
- * `pattern_miss`: the value would fit but for a `pattern`. `unchecked`: the schema cannot be used, or its references
- * do not end. `problem` names a property and never its value.
- */
-export type Verdict = { outcome: "fits" } | { outcome: "misfit" | "pattern_miss" | "unchecked"; problem: string };
 
 const SHOWN_PROBLEMS = 4;
 /** A page's schema is not trusted, and a few `$ref`s can describe more work than would ever end. */

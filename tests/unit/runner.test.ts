@@ -37,18 +37,6 @@ test("a refusal reaches the code with its code and the line of the call", async 
   expect(of("stepEnded").map(({ ok }) => ok)).toEqual([false, true, false]);
 });
 
-test("live events are asked for before the first command, and only by code that may wait for one", async () => {
-  const { tool, of } = runnerHere();
-  await tool(file("await gotoUrl('https://a.test')"));
-  expect(of("listen")).toHaveLength(0);
-  const listensAtCommand: number[] = [];
-  const waiting = runnerHere((method) => {
-    if (method === "cdp") listensAtCommand.push(waiting.of("listen").length);
-  });
-  await waiting.tool(file("await gotoUrl('https://a.test'); await waitForEvent('x', { timeoutSec: 0 })"));
-  expect(listensAtCommand).toEqual([1]);
-});
-
 test("once a call has ended, its timers, helpers and console do nothing", async () => {
   const { tool, sent } = runnerHere(() => pause(20));
   const left = `

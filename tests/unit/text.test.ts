@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { cutBytes, cutChars } from "../../shared/base/text.ts";
-import { redactor, withoutSecrets } from "../../shared/engine/calls/redact.ts";
+import { redactor, withoutSecrets } from "../../shared/tools/redact.ts";
 
 const text = fc.string({ unit: fc.constantFrom("a", "é", "😀", "\ud83d", "\ude00", "&", " ", '"'), maxLength: 40 });
 

@@ -2,7 +2,7 @@ import type { Browser, EngineApi, EngineResults } from "../../../shared/protocol
 import { CodedError } from "../../../shared/base/errors.ts";
 import { TIMING } from "../../../shared/base/limits.ts";
 import { type CallOptions, type Channel, ChannelClosed, type ParamsOf, Stalled } from "../../../shared/protocol/rpc.ts";
-import { requireFittingInput } from "../../../shared/engine/calls/values.ts";
+import { requireFittingInput } from "../../../shared/tools/values.ts";
 import { EngineLink, type LinkOptions } from "./engine-link.ts";
 import { lostCell, lostInvocation, lostMessage } from "./lost-calls.ts";
 

@@ -1,7 +1,7 @@
 import { CodedError } from "../../../shared/base/errors.ts";
 import { LIMITS } from "../../../shared/base/limits.ts";
 import type { Invocation, InvocationBrief, Result, Tool } from "../../../shared/protocol/shapes.ts";
-import { redactor, withoutSecrets } from "../../../shared/engine/calls/redact.ts";
+import { redactor, withoutSecrets } from "../../../shared/tools/redact.ts";
 
 /** Kernel has no route for past calls, so this process remembers its own. Never their input. */
 export class CallLog {
@@ -11,7 +11,7 @@ export class CallLog {
   add(result: Result, input: unknown, startedAt: number, tool: Tool | undefined): void {
     const custom = tool?.source.custom;
     const finishedAt = Date.now();
-    const redact = redactor(input);
+    const redact = redactor([{ value: input }]);
     const errorText = result.error_text && redact(result.error_text);
     const { diagnostics } = result;
     const invocation: Invocation = {
@@ -26,7 +26,7 @@ export class CallLog {
       tab_id: result.tab_id ?? 0,
       error_text: errorText,
       delivered: true,
-      output: withoutSecrets(result.output, input),
+      output: withoutSecrets(result.output, [{ value: input }]),
       diagnostics: diagnostics
         ? {
             ...diagnostics,

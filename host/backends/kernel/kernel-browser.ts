@@ -3,7 +3,7 @@ import { CodedError, type ErrorCode, ignore } from "../../../shared/base/errors.
 import { LIMITS, TIMING } from "../../../shared/base/limits.ts";
 import type { ReplResult, Result, Tab, Tool, Warning } from "../../../shared/protocol/shapes.ts";
 import { cutBytes } from "../../../shared/base/text.ts";
-import { requireFittingInput } from "../../../shared/engine/calls/values.ts";
+import { requireFittingInput } from "../../../shared/tools/values.ts";
 import { listDefinitions } from "../../../shared/tools/listing.ts";
 import { briefSpec, rank } from "../../../shared/tools/search.ts";
 import { clientDiagnostics, lostCell, lostInvocation } from "../extension/lost-calls.ts";

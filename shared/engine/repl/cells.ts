@@ -1,184 +1,131 @@
-import type { Protocol } from "devtools-protocol";
+import { CodedError } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { fitsBytes } from "../../base/text.ts";
 import type { Request } from "../../protocol/browser.ts";
-import { CodedError, ignore } from "../../base/errors.ts";
-import { LIMITS, TIMING } from "../../base/limits.ts";
 import type { CallOptions } from "../../protocol/rpc.ts";
 import type { ReplResult } from "../../protocol/shapes.ts";
-import { fitsBytes } from "../../base/text.ts";
-import { BLANK } from "../../policy/sites.ts";
-import { Call, type Ending, withCall } from "../calls/call.ts";
-import { failed } from "../calls/endings.ts";
-import { CallRecord, cutErrorText } from "../calls/record.ts";
-import { endingOfRun } from "../calls/run-in-worker.ts";
-import { sessionIdOf, type Target } from "../checkpoint/caller.ts";
-import { passCheckpoint } from "../checkpoint/checkpoint.ts";
+import type { Call } from "../call/call.ts";
+import type { Calls } from "../call/pipeline.ts";
 import type { Client } from "../client.ts";
-import type { Services } from "../services.ts";
-import { addressOf, viewOf } from "../tab-view.ts";
-import { Sequence, within } from "../../base/waiting.ts";
-import { CellOutput } from "./output.ts";
+import { Caller } from "../gate/caller.ts";
+import type { Gate } from "../gate/gate.ts";
+import type { Workers } from "../run/workers.ts";
+import type { Ownership } from "../tab/ownership.ts";
+import { Cell } from "./cell.ts";
 import { Repl } from "./repl.ts";
+import { Session } from "./session.ts";
+import type { Tools } from "./webmcp.ts";
 
 const MOST_REPLS = 16;
-const SCREENSHOT_MS = 3000;
+const OVERLAP =
+  "Another cell is still running in the default session, so this one was not run. Callers that work side by side must each pass a session_id of their own.";
 
-/** A name's place in the browser, which outlasts any one REPL of that name. */
-interface Session {
-  cells: Sequence;
-  repl?: Repl;
-  target?: Target;
-  /** The client's `lastOpened` when this name's last cell began. */
-  seenOpened?: Client["lastOpened"];
-}
-
-/** Only where it needs no new answer from the user, and could not hang. */
-async function addScreenshot({ caller, output, services }: Repl, call: Call): Promise<void> {
-  const tabId = caller.attached?.tabId;
-  if (tabId === undefined || !services.driver.tabs.has(tabId)) return;
-  const address = addressOf(services, tabId);
-  const page = services.debuggers.connection(tabId)?.page;
-  if (!page || page.dialog || !services.access.granted(address) || services.supervisor.unapprovedDomain(call, address))
-    return;
-  const command = {
-    method: "Page.captureScreenshot",
-    params: { optimizeForSpeed: true },
-    sessionId: sessionIdOf({ tabId }),
-  };
-  const { data } = (await passCheckpoint(caller, command)) as Protocol.Page.CaptureScreenshotResponse;
-  await output.addImage(services.driver, data);
-}
-
-/** One client's REPLs, by name. */
+/** Every client's REPLs, by session. */
 export class Cells {
-  readonly #sessions = new Map<string, Session>();
-  readonly #services: Services;
-  readonly #client: Client;
+  readonly #sessions = new Map<Client, Map<string, Session>>();
+  readonly #calls: Calls;
+  readonly #gate: Gate;
+  readonly #ownership: Ownership;
+  readonly #workers: Workers;
+  readonly #tools: Tools;
+  #uses = 0;
 
-  constructor(services: Services, client: Client) {
-    this.#services = services;
-    this.#client = client;
+  constructor(calls: Calls, gate: Gate, ownership: Ownership, workers: Workers, tools: Tools) {
+    this.#calls = calls;
+    this.#gate = gate;
+    this.#ownership = ownership;
+    this.#workers = workers;
+    this.#tools = tools;
   }
 
-  run(request: Request<"repl">, options: CallOptions): Promise<ReplResult> {
+  run(client: Client, request: Request<"repl">, options: CallOptions): Promise<ReplResult> {
     if (request.code.trim() === "" && !request.reset)
       throw new CodedError("invalid_input", "code is empty. Pass a program, or reset: true.");
     if (!fitsBytes(request.code, LIMITS.namespaceSourceBytes))
       throw new CodedError("too_large", "A cell may have 8 MB. Split it.");
-    const name = request.session_id ?? "";
-    const session = this.#sessions.get(name) ?? { cells: new Sequence() };
-    if (!this.#sessions.has(name) && this.#sessions.size >= MOST_REPLS) {
-      throw new CodedError(
-        "too_large",
-        `A server may have ${MOST_REPLS} REPLs. Use an earlier session_id, with reset: true.`,
-      );
+    const session = this.session(client, request.session_id);
+    if (!session.name && [...session.calls].some((call) => !call.ending)) throw new CodedError("tab_busy", OVERLAP);
+    const plan = (call: Call) => this.#plan(call, client, session, request);
+    return this.#calls.perform({
+      tool: "browser_repl",
+      client,
+      options,
+      listening: () => !client.machine.closed,
+      plan,
+    });
+  }
+
+  session(client: Client, name = ""): Session {
+    const sessions = this.#sessions.get(client) ?? new Map<string, Session>();
+    const session = sessions.get(name) ?? new Session(name, client, this.#ownership);
+    this.#sessions.set(client, sessions.set(name, session));
+    return session;
+  }
+
+  end(client: Client): void {
+    for (const { repl } of this.#sessions.get(client)?.values() ?? []) repl?.end();
+    this.#sessions.delete(client);
+  }
+
+  async #plan(call: Call, client: Client, session: Session, request: Request<"repl">): Promise<Cell> {
+    session.calls.add(call);
+    call.defer(() => {
+      session.calls.delete(call);
+      session.usedAt = ++this.#uses;
+    });
+    await call.occupy(session.cells);
+    const target = session.targetFor(call, request.tab_id);
+    const tab = target && this.#ownership.require(client, target.tabId);
+    session.moveTo(target);
+    call.resumes = session.repl?.caller;
+    if (tab) await call.queueFor(tab);
+    const repl = await this.#replFor(call, client, session, request.reset);
+    const { caller } = repl;
+    await repl.borrow(call);
+    call.consent = { arguments: () => request.code, answers: new Map() };
+    call.resumes = caller;
+    caller.call = repl.cell = call;
+    caller.attached = target;
+    call.defer(() => (caller.call = repl.cell = undefined));
+    if (tab) await call.tryAttach(caller.join(tab.id));
+    if (caller.lasting.dropped.size > 0) {
+      const message = `The debugger was detached since the last cell, which undid: ${[...caller.lasting.dropped].join(", ")}. Send again what is still needed.`;
+      call.trace.warn("debugger_state_dropped", message);
+      caller.lasting.dropped.clear();
     }
-    this.#sessions.set(name, session);
-    return withCall(new Call(this.#services, this.#client, options), (call) =>
-      session.cells.run(() => this.#run(session, call, request).finally(() => call.release())),
-    );
+    return new Cell(call, session, repl, request);
   }
 
-  stop(): void {
-    for (const { repl } of this.#sessions.values()) repl?.worker.peer.close();
-  }
-
-  #targetFor(session: Session, request: Request<"repl">): Target | undefined {
-    const { driver, ownership } = this.#services;
-    const { lastOpened } = this.#client;
-    const usable = (target: Target | undefined) => {
-      const tab = target && driver.tabs.get(target.tabId);
-      return tab !== undefined && ownership.canSee(this.#client, tab);
-    };
-    if (request.tab_id !== undefined)
-      return request.tab_id === session.target?.tabId ? session.target : { tabId: request.tab_id };
-    return [lastOpened === session.seenOpened ? undefined : lastOpened, session.target, lastOpened].find(usable);
-  }
-
-  async #replFor(session: Session, call: Call, reset: boolean | undefined): Promise<Repl> {
-    await this.#services.workers.reap();
-    if (session.repl && !session.repl.alive && !reset) {
-      call.trace.warn(
-        "repl_terminated",
-        `${session.repl.id} ended after its last cell. This is a new REPL, without its bindings.`,
-      );
+  async #replFor(call: Call, client: Client, session: Session, reset: boolean | undefined): Promise<Repl> {
+    await this.#workers.reap();
+    const last = session.repl;
+    if (last?.alive && !reset) return last;
+    if (last && !reset) {
+      const message = `${last.id} ended after its last cell${session.endedBecause ?? ""}. This is a new REPL, without its bindings.`;
+      call.trace.warn("repl_terminated", message);
     }
-    if (reset) session.repl?.worker.peer.close();
-    if (!session.repl?.alive)
-      session.repl = new Repl(this.#services, this.#client, await this.#services.workers.spawn());
-    if (this.#client.machine.closed) session.repl.worker.peer.close();
+    last?.end();
+    this.#makeRoom(client);
+    const worker = await this.#workers.spawn();
+    const caller = new Caller(this.#gate, this.#ownership, call);
+    caller.call = undefined;
+    caller.firstTab = () => session.firstTab();
+    session.repl = new Repl(client, worker, caller, this.#tools);
+    session.endedBecause = undefined;
+    if (client.machine.closed) session.repl.end();
     return session.repl;
   }
 
-  async #run(session: Session, call: Call, request: Request<"repl">): Promise<ReplResult> {
-    const services = this.#services;
-    const { access, driver, ownership, popups } = services;
-    call.signal.throwIfAborted();
-    const target = this.#targetFor(session, request);
-    call.resumes = session.repl?.caller;
-    if (target) await call.queueFor(target.tabId);
-    const repl = await this.#replFor(session, call, request.reset);
-    const { caller } = repl;
-    await repl.borrow(call);
-    session.seenOpened = this.#client.lastOpened;
-    call.consent = { tool: "browser_repl", arguments: () => request.code, answers: new Map() };
-    call.resumes = caller;
-    caller.call = call;
-    caller.attached = target;
-    call.defer(() => (caller.call = undefined));
-    if (target) await call.tryAttach(caller.join(target.tabId).tabId);
-
-    const address = target ? addressOf(services, target.tabId) : BLANK;
-    const record = new CallRecord(services, call, {
-      tool: "browser_repl",
-      address: access.granted(address) ? address : BLANK,
-    });
-    const { ending, replied } = await this.#evaluate(repl, call, request);
-    // Code that has not replied may still be running, and only ending its worker stops it.
-    const terminated = !replied || !repl.alive;
-    const { output } = repl;
-    repl.output = new CellOutput();
-    session.target = caller.attached;
-    call.tabId = caller.attached?.tabId;
-    if (terminated) {
-      repl.worker.peer.close();
-      session.repl = undefined;
+  #makeRoom(client: Client): void {
+    const sessions = [...(this.#sessions.get(client)?.values() ?? [])];
+    const taking = sessions.filter(({ repl, calls }) => repl?.alive || calls.size > 0);
+    const idle = taking.filter(({ calls }) => calls.size === 0).toSorted((a, b) => a.usedAt - b.usedAt);
+    const excess = Math.max(0, taking.length - MOST_REPLS);
+    if (excess > idle.length)
+      throw new CodedError("too_large", `A server may run ${MOST_REPLS} cells at once. Try again when one has ended.`);
+    for (const session of idle.slice(0, excess)) {
+      session.repl?.end();
+      session.endedBecause = `, to make room: a server keeps ${MOST_REPLS}, and this one had been idle longest`;
     }
-    // The user may browse in their own tab before the next cell.
-    caller.resetState((tabId) => ownership.ownerOf(tabId) === undefined);
-    const open = call.tabId !== undefined && driver.tabs.has(call.tabId) ? call.tabId : undefined;
-    const tabUrl = open === undefined ? BLANK : viewOf(services, access.rights, open).url;
-    const { timing, error } = record.finish(ending, tabUrl, !this.#client.machine.closed);
-    const { warnings } = call.trace;
-    return {
-      success: ending.status === "completed",
-      repl_id: repl.id,
-      content: output.content,
-      content_truncated: output.truncated,
-      duration_ms: timing.duration_ms,
-      tab_id: open,
-      error:
-        ending.text &&
-        cutErrorText(terminated ? `${ending.text} The REPL was ended, and its bindings are gone.` : ending.text),
-      code: ending.code,
-      stack: error?.stack || undefined,
-      repl_terminated: terminated || undefined,
-      opened_tabs: await popups.openedBy(services, call, access.rights),
-      warnings: warnings.length > 0 ? warnings : undefined,
-    };
-  }
-
-  async #evaluate(repl: Repl, call: Call, request: Request<"repl">): Promise<{ ending: Ending; replied: boolean }> {
-    const { code, timeout_sec: timeoutSec = TIMING.cellSec, screenshot_on_error: wantsScreenshot = true } = request;
-    call.startClock(timeoutSec);
-    const reply = call.ending
-      ? call.ended
-      : endingOfRun(repl.worker.peer.call("runCell", { code, replId: repl.id, budgetMs: timeoutSec * 1000 }), () => ({
-          status: "completed",
-        })).catch(failed);
-    const own = await Promise.race([reply, call.ended.then(() => undefined)]);
-    if (!own) return { ending: await call.ended, replied: false };
-    if (own.thrown && wantsScreenshot) await within(addScreenshot(repl, call).catch(ignore), { ms: SCREENSHOT_MS });
-    call.end(own);
-    return { ending: own, replied: true };
   }
 }

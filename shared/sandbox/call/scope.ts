@@ -2,7 +2,7 @@ import { ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import type { ParamsOf, Peer } from "../../protocol/rpc.ts";
 import type { PortApi } from "../../protocol/runner.ts";
-import { CallClock } from "../step/clock.ts";
+import { CallClock } from "../../base/call-clock.ts";
 import { EventLog } from "../step/events.ts";
 import type { HelperContext } from "../step/context.ts";
 import type { StepFunction } from "../step/helper.ts";

@@ -1,5 +1,4 @@
 import type { Helper } from "../step/helper.ts";
-import { ignore } from "../../base/errors.ts";
 import type { TimedEvent } from "../../protocol/runner.ts";
 import { isRecord } from "../../base/text.ts";
 import { optional, optionsArg, secondsArg, textArg } from "../step/arguments.ts";
@@ -42,7 +41,6 @@ export const protocolHelpers: Helper[] = [
       const session = optional(sessionId, textArg, "sessionId");
       const inSession = (event: TimedEvent, attached: boolean) =>
         sessionId === null || (session === undefined ? attached : event.sessionId === session);
-      context.ask("listen", {}).catch(ignore);
       return context.events.next(
         (event, attached) => event.method === wanted && inSession(event, attached) && predicate(event),
         context.clock,
@@ -58,7 +56,8 @@ export const protocolHelpers: Helper[] = [
       "Returns and forgets the last 500 debugger events, each `{method, params, sessionId, time}`. Page, DOM, Runtime and Network events come without being enabled. An action's events can arrive just after it returns: use `waitForEvent` for those.",
     effect: "none",
     async run(context): Promise<TimedEvent[]> {
-      await context.ask("listen", {});
+      // Events that are on their way arrive before the answer.
+      await context.ask("attachedTab", {});
       return context.events.drain();
     },
   },

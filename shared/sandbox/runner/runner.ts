@@ -42,11 +42,6 @@ export function startRunner(channel: Channel, evaluate: Evaluate = evaluateWithS
     return outcome;
   }
 
-  /** The wait itself asks too, but that would be too late for an event that follows hard on a command's reply. */
-  function listenIfAwaited(source = ""): void {
-    if (source.includes("waitForEvent")) peer.notify("listen", {});
-  }
-
   function theRepl(): Repl {
     if (repl) return repl;
     const started = new Repl(peer, scripts, printer);
@@ -61,7 +56,6 @@ export function startRunner(channel: Channel, evaluate: Evaluate = evaluateWithS
     trusting<RunnerApi>({
       runTool: (request, { signal }) =>
         runCall(request.call, request.budgetMs, async (scope) => {
-          listenIfAwaited(request.source);
           const { console, reportUncaught } = createPrinter(scope.output.print, scripts);
           const timers = new Timers(reportUncaught);
           const browser = bindSteps(HELPERS, () => scope);
@@ -74,18 +68,12 @@ export function startRunner(channel: Channel, evaluate: Evaluate = evaluateWithS
           timers.stop();
           return outcome;
         }),
-      runCell: (request, { signal }) => {
-        listenIfAwaited(request.code);
-        return theRepl().runCell(request, signal);
-      },
+      runCell: (request, { signal }) => theRepl().runCell(request, signal),
       runCellTool: (request, { signal }) =>
         runCall(request.call, request.budgetMs, (scope) => theRepl().runTool(request, scope, signal)),
       clock: ({ call, stopped }) => scopes.get(call)?.setClockStopped(stopped),
-      checkValue: ({ schema, value }) => ({ problem: loadValidator().checkValue(schema, value) }),
+      judgeValue: ({ schema, value }) => loadValidator().judgeValue(schema, value),
       event: ({ call, attached, ...event }) => scopes.get(call)?.events.add(event, attached),
-      pastEvents: ({ events }) => {
-        for (const { call, attached: _attached, ...event } of events) scopes.get(call)?.events.keep(event);
-      },
     }),
   );
 

@@ -1,6 +1,6 @@
 import type { ParamsOf, ResultOf } from "../../protocol/rpc.ts";
 import type { PortApi } from "../../protocol/runner.ts";
-import type { CallClock } from "./clock.ts";
+import type { CallClock } from "../../base/call-clock.ts";
 import type { EventLog } from "./events.ts";
 
 /** All that a helper has: the engine, the events and the clock of the call that it runs in. */

@@ -1,6 +1,6 @@
 import { LIMITS } from "../../base/limits.ts";
 import type { TimedEvent } from "../../protocol/runner.ts";
-import type { CallClock } from "./clock.ts";
+import type { CallClock } from "../../base/call-clock.ts";
 
 interface Waiter {
   offer(event: TimedEvent, attached: boolean): void;
@@ -12,12 +12,8 @@ export class EventLog {
   readonly #recent: TimedEvent[] = [];
   readonly #waiters = new Set<Waiter>();
 
-  keep(event: TimedEvent): void {
-    if (this.#recent.push(event) > LIMITS.bufferedEvents) this.#recent.shift();
-  }
-
   add(event: TimedEvent, attached: boolean): void {
-    this.keep(event);
+    if (this.#recent.push(event) > LIMITS.bufferedEvents) this.#recent.shift();
     // A copy, because a predicate may start another wait, which must not see this event.
     for (const waiter of Array.from(this.#waiters)) waiter.offer(event, attached);
   }

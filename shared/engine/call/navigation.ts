@@ -1,0 +1,93 @@
+import type { Protocol } from "devtools-protocol";
+import { CodedError, hasCode, ignore } from "../../base/errors.ts";
+import { TIMING } from "../../base/limits.ts";
+import { until } from "../../base/waiting.ts";
+import { decideDestination, originOf } from "../../policy/sites.ts";
+import type { Connection } from "../debugger/connection.ts";
+import type { Dialog, PageModel } from "../debugger/page-model.ts";
+import { dialogRefusal } from "../tab/dialogs.ts";
+import type { Tab } from "../tab/tab.ts";
+import type { Call } from "./call.ts";
+
+export type Milestone = "committed" | "interactive" | "complete";
+
+function reached(page: PageModel, milestone: Milestone): boolean {
+  if (page.navigating()) return false;
+  return milestone === "committed" || page.readyState === "complete" || page.readyState === milestone;
+}
+
+function objectionOf(page: PageModel | undefined): Dialog | undefined {
+  return page?.dialog?.type === "beforeunload" ? page.dialog : undefined;
+}
+
+export function requireDestination(url: string): void {
+  const refusal = decideDestination(url);
+  if (refusal) throw new CodedError("invalid_input", `url: ${refusal.message}`);
+}
+
+/** Waits out any navigation under way, for at most `ms`. A dialog ends the wait. */
+export async function awaitMilestone(call: Call, tab: Tab, milestone: Milestone, ms: number = TIMING.loadMs) {
+  const deadline = call.clock.now() + ms;
+  const left = () => call.bounds(deadline - call.clock.now());
+  const { connection } = tab;
+  if (connection) {
+    const { page } = connection;
+    const known = () => connection.closed || connection.ready() || page.navigating();
+    if (!(await until(tab.changes, known, call.bounds(TIMING.answerMs))) && tab.info.status !== "loading") return;
+    const over = () => connection.closed || page.dialog || (connection.ready() && reached(page, milestone));
+    await until(tab.changes, over, left());
+    if (!connection.closed) return;
+  }
+  await tab.driver.refreshTab?.(tab.id);
+  await until(tab.changes, () => tab.closed || tab.info.status !== "loading", left());
+}
+
+/** Gives what went wrong, if anything is known to have. */
+async function navigate(call: Call, tab: Tab, connection: Connection, url: string): Promise<string | undefined> {
+  const reply = connection.send<Protocol.Page.NavigateResponse>("Page.navigate", { url });
+  let answered = false;
+  void reply.catch(ignore).then(() => {
+    answered = true;
+    tab.changes.emit();
+  });
+  const first = await until(tab.changes, () => answered || objectionOf(connection.page), call.bounds(TIMING.loadMs));
+  if (!first) return "it gave no answer in 15 s, and is still being waited for";
+  if (first !== true) throw call.refuse(dialogRefusal(call.rights(), first));
+  const lost = (error: unknown) => (hasCode(error, "debugger_unavailable") ? undefined : Promise.reject(error));
+  return (await reply.catch(lost))?.errorText;
+}
+
+/** Loads `url` for at most 15 s, and tells whether the tab got there. If not, the reason is a warning of the call. */
+export async function load(call: Call, tab: Tab, url: string, milestone: Milestone): Promise<boolean> {
+  const deadline = call.clock.now() + TIMING.loadMs;
+  const before = tab.top;
+  const connection = await call.tryAttach(tab);
+  await until(tab.changes, () => !connection || connection.closed || connection.ready(), call.bounds(TIMING.answerMs));
+  call.enter(tab);
+  let problem: string | undefined;
+  if (connection && !connection.closed) problem = await navigate(call, tab, connection, url);
+  else await tab.driver.navigate(tab.id, url);
+  // A crash that was reported up to now was the last document's.
+  tab.debugger.crashed = false;
+  await awaitMilestone(call, tab, milestone, deadline - call.clock.now());
+  const unseen = !connection || connection.closed;
+  if (unseen && before && tab.top === before && tab.info.url !== new URL(url).href)
+    problem ??= "the tab is still on its last page";
+  if (problem) call.trace.warn("navigation_failed", `${originOf(url)} did not load: ${problem}.`);
+  return !problem;
+}
+
+/** Resolves once the tab is gone. A page that holds unsaved work keeps its tab, and its question is the refusal. */
+export async function closeTab(call: Call, tab: Tab): Promise<void> {
+  call.enter(tab);
+  const connection = tab.info.asleep ? undefined : await call.tryAttach(tab);
+  const objection = () => objectionOf(connection?.page);
+  call.closing.add(tab);
+  if (!objection()) tab.driver.closeTab(tab.id).catch(ignore);
+  await until(tab.changes, () => tab.closed || objection(), call.bounds(TIMING.loadMs));
+  if (tab.closed) return;
+  const dialog = objection();
+  if (dialog) throw call.refuse(dialogRefusal(call.rights(), dialog));
+  const message = `Tab ${tab.id} has not closed yet; it may be asking the user. Check with list_tabs.`;
+  throw new CodedError("outcome_unknown", message);
+}

@@ -1,0 +1,82 @@
+import { CodedError } from "../../base/errors.ts";
+import type { PortResults, portRequests } from "../../protocol/runner.ts";
+import type { HandlersOf } from "../../protocol/validate.ts";
+import type { Caller } from "../gate/caller.ts";
+import { passCheckpoint } from "../gate/checkpoint.ts";
+import { httpGet } from "../gate/http-get.ts";
+import { closeTarget, findTarget, newTab, pageState, sessionFor, tabInfos } from "../gate/targets.ts";
+import { waitForDownload, waitForLoad, waitForNetworkIdle } from "../gate/waits.ts";
+
+type Handlers = HandlersOf<typeof portRequests, PortResults>;
+
+type CellMethod =
+  "emitImage" | "memory" | "listTools" | "invokeTool" | "addCustomTools" | "listCustomTools" | "removeCustomTool";
+
+/** What only a REPL answers. Its `print` also works between cells. */
+export type CellPort = {
+  [M in CellMethod | "print"]: (params: Parameters<Handlers[M]>[0]) => ReturnType<Handlers[M]>;
+};
+
+/** Code that we started in a worker. */
+export interface Admitted {
+  caller: Caller;
+  cell?: CellPort;
+}
+
+/** Everything that code in a worker can ask for. `admitted` knows only the calls that we started in that worker. */
+export function portHandlers(admitted: (call: number) => Admitted): Handlers {
+  /** Needs a running call, and puts any refusal among its warnings. */
+  const acting =
+    <Params extends { call: number }, Reply>(work: (caller: Caller, params: Params) => Reply | Promise<Reply>) =>
+    async (params: Params): Promise<Reply> => {
+      const { caller } = admitted(params.call);
+      const call = caller.running;
+      try {
+        return await work(caller, params);
+      } catch (error) {
+        if (error instanceof CodedError && !call.ending) call.trace.warn(error.code, error.message);
+        throw error;
+      }
+    };
+
+  const cellOf = ({ call }: { call: number }) => {
+    const { cell } = admitted(call);
+    if (cell) return cell;
+    throw new CodedError("command_not_allowed", "Only a REPL cell can do this, not a tool.");
+  };
+  const traceOf = (call: number) => admitted(call).caller.call?.trace;
+
+  return {
+    cdp: acting((caller, command) => passCheckpoint(caller, command)),
+    pageState: acting(pageState),
+    waitForLoad: acting((caller, { timeoutMs }) => waitForLoad(caller, timeoutMs)),
+    waitForNetworkIdle: acting((caller, { idleMs, timeoutMs }) => waitForNetworkIdle(caller, idleMs, timeoutMs)),
+    waitForDownload: acting((caller, { timeoutMs }) => waitForDownload(caller, timeoutMs)),
+    listTabs: acting((caller) => tabInfos(caller)),
+    attachedTab: acting((caller) => caller.attached?.tabId ?? null),
+    session: acting((caller, { target, attach }) => sessionFor(caller, target, attach)),
+    newTab: acting((caller, { url }) => newTab(caller, url, true)),
+    closeTab: acting(async (caller, { target }) =>
+      closeTarget(caller, target === undefined ? undefined : await findTarget(caller, target)),
+    ),
+    httpGet: acting((caller, { url, headers, timeoutMs }) => httpGet(caller, url, headers, timeoutMs)),
+    writeFile: acting((caller, { path, extension, base64 }) =>
+      caller.requireClient("path_not_allowed", "files").machine.call("writeFile", { path, extension, base64 }),
+    ),
+
+    stepStarted: ({ call, step, helper, line }) => traceOf(call)?.startStep(step, helper, line),
+    stepEnded: ({ call, step, ok }) => traceOf(call)?.endStep(step, ok),
+    print(params) {
+      const { cell } = admitted(params.call);
+      return cell ? cell.print(params) : traceOf(params.call)?.print(params.level, params.text);
+    },
+
+    emitImage: acting((_, params) => cellOf(params).emitImage(params)),
+    memory: acting((_, params) => cellOf(params).memory(params)),
+    listTools: acting((_, params) => cellOf(params).listTools(params)),
+    invokeTool: acting((_, params) => cellOf(params).invokeTool(params)),
+    addCustomTools: acting((_, params) => cellOf(params).addCustomTools(params)),
+    listCustomTools: acting((_, params) => cellOf(params).listCustomTools(params)),
+    removeCustomTool: acting((_, params) => cellOf(params).removeCustomTool(params)),
+  };
+}

@@ -1,0 +1,133 @@
+import { CodedError, hasCode, ignore } from "../../base/errors.ts";
+import { cutChars } from "../../base/text.ts";
+import { originOf, permits } from "../../policy/sites.ts";
+import type { Request } from "../../protocol/browser.ts";
+import type { CallOptions } from "../../protocol/rpc.ts";
+import type { HandoverOutcome, LoadedTab } from "../../protocol/shapes.ts";
+import { parseWebUrl } from "../../tools/patterns.ts";
+import type { Call } from "../call/call.ts";
+import { CallEnded, COMPLETED, failed } from "../call/endings.ts";
+import { closeTab, load, requireDestination } from "../call/navigation.ts";
+import type { Calls, Plan } from "../call/pipeline.ts";
+import type { Listing } from "../catalog/listing.ts";
+import type { Client } from "../client.ts";
+import type { Gate } from "../gate/gate.ts";
+import { dialogRefusal } from "../tab/dialogs.ts";
+import type { Ownership } from "../tab/ownership.ts";
+import type { Tab } from "../tab/tab.ts";
+import { describeTabs } from "../tab/view.ts";
+import type { Questions } from "../user/questions.ts";
+
+const HANDOVER_MESSAGE_CHARS = 1000;
+
+/** A plan whose reply is the work's own value, or its error. */
+function planOf<T>(work: () => Promise<T>): Plan<T> {
+  let outcome: PromiseSettledResult<T> | undefined;
+  return {
+    async run() {
+      [outcome] = await Promise.allSettled([work()]);
+      return outcome.status === "fulfilled" ? COMPLETED : failed(outcome.reason);
+    },
+    reply({ ending }) {
+      if (outcome?.status === "fulfilled") return outcome.value;
+      throw outcome?.reason ?? new CallEnded(ending);
+    },
+  };
+}
+
+interface Action {
+  tool: string;
+  client: Client;
+  options: CallOptions;
+  /** Without it, a new tab. */
+  tabId?: number;
+  /** Where it takes the tab. */
+  url?: string;
+}
+
+/** The tools that work on whole tabs. */
+export class TabActions {
+  readonly #calls: Calls;
+  readonly #gate: Gate;
+  readonly #ownership: Ownership;
+  readonly #listing: Listing;
+  readonly #questions: Questions;
+
+  constructor(calls: Calls, gate: Gate, ownership: Ownership, listing: Listing, questions: Questions) {
+    this.#calls = calls;
+    this.#gate = gate;
+    this.#ownership = ownership;
+    this.#listing = listing;
+    this.#questions = questions;
+  }
+
+  open(client: Client, { url }: Request<"openTab">, options: CallOptions): Promise<LoadedTab> {
+    return this.#act({ tool: "open_tab", client, options, url }, (call, tab) => this.#load(call, client, tab, url));
+  }
+
+  navigate(client: Client, { tab_id: tabId, url }: Request<"navigateTab">, options: CallOptions): Promise<LoadedTab> {
+    const action = { tool: "navigate_tab", client, options, tabId, url };
+    return this.#act(action, (call, tab) => this.#load(call, client, tab, url));
+  }
+
+  close(client: Client, { tab_id: tabId }: Request<"closeTab">, options: CallOptions): Promise<{ closed: number }> {
+    return this.#act({ tool: "close_tab", client, options, tabId }, async (call, tab) => {
+      await closeTab(call, tab);
+      return { closed: tabId };
+    });
+  }
+
+  show(client: Client, request: Request<"showTab">, options: CallOptions): Promise<{ outcome: HandoverOutcome }> {
+    const { tab_id: tabId, message = "", wait_sec: waitSec = 0 } = request;
+    return this.#act({ tool: "show_tab", client, options, tabId }, async (call, tab) => {
+      await tab.driver.showTab(tabId);
+      // The user is about to sign in there: no debugger state, and no listening REPL.
+      call.leave(tab);
+      tab.debugger.letGo();
+      for (const { id, ...other } of this.#questions.ofKind("handover"))
+        if (other.tabId === tabId && !other.waiting) this.#questions.answer(id, { approved: true });
+      const waiting = waitSec > 0;
+      const shown = { tabId, site: originOf(tab.address), message: cutChars(message, HANDOVER_MESSAGE_CHARS), waiting };
+      const ask = (bounds: object) =>
+        this.#questions.ask({ kind: "handover", ...shown }, { client: client.name, moot: () => tab.closed, ...bounds });
+      if (!waiting && message) ask({}).catch(ignore);
+      if (!waiting) return { outcome: "shown" };
+      call.onProgress("Waiting for the user to press Done in the xwebmcp popup or side panel");
+      const answer = await ask({ ms: waitSec * 1000, signal: call.signal });
+      return { outcome: answer === "lapsed" ? "timeout" : answer === "moot" ? "closed" : "done" };
+    });
+  }
+
+  #act<T>({ tabId, url, ...source }: Action, work: (call: Call, tab: Tab) => Promise<T>): Promise<T> {
+    const { client } = source;
+    if (url !== undefined) requireDestination(url);
+    const plan = async (call: Call) => {
+      const tab =
+        tabId === undefined ? await this.#ownership.openBlank(client) : this.#ownership.require(client, tabId);
+      if (tabId === undefined) client.opened(tab.id);
+      call.site = originOf(url ?? tab.address);
+      call.inputs.push({ value: url });
+      await call.queueFor(tab);
+      return planOf(() => work(call, tab));
+    };
+    return this.#calls.perform({ ...source, tabAction: true, plan });
+  }
+
+  async #load(call: Call, client: Client, tab: Tab, url: string): Promise<LoadedTab> {
+    await load(call, tab, url, "complete");
+    const readable = () => !tab.closed && parseWebUrl(tab.address) && !tab.showsErrorPage;
+    // Where it ended up is what to ask about. A no leaves the tab open, with the refusal among the warnings.
+    const keepGoing = (error: unknown) => hasCode(error, "site_not_granted") || Promise.reject(error);
+    if (readable()) await this.#gate.authorizeTab(call, tab).catch(keepGoing);
+    if (readable() && permits(call.rights(), tab.address)) await tab.currentDocument(call.signal);
+    const [described] = await describeTabs(client, call.rights(), [tab]);
+    if (!described) {
+      const message = `Tab ${tab.id} closed while it was loading, as a tab does whose address is a download.`;
+      throw new CodedError("tab_not_found", message);
+    }
+    const listing = await this.#listing.tools(client, { tab_id: tab.id, brief: true });
+    const dialog = tab.page?.dialog ? [dialogRefusal(call.rights(), tab.page.dialog)] : [];
+    const warnings = [...call.trace.warnings, ...dialog, ...(listing.warnings ?? [])];
+    return { ...described, ...listing, warnings: warnings.length > 0 ? warnings : undefined };
+  }
+}

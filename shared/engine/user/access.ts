@@ -1,0 +1,138 @@
+import { ignore } from "../../base/errors.ts";
+import { TIMING } from "../../base/limits.ts";
+import { Emitter } from "../../base/waiting.ts";
+import { Grants, originPattern } from "../../policy/grants.ts";
+import { permits, type Rights, type Site, type SiteRequest } from "../../policy/sites.ts";
+import type { AccessRequest } from "../../protocol/control.ts";
+import { parseWebUrl } from "../../tools/patterns.ts";
+
+const KEPT_REQUESTS = 50;
+/** How long a click on a request waits for the user's answer to Chrome's own prompt. */
+const ACCEPTANCE_MS = 120_000;
+
+type SaveAllowed = (change: { namespace: string; domain: string; allowed: boolean }) => Promise<void>;
+
+const keyOf = (origin: string, namespace = "") => `${origin} ${namespace}`;
+export const requestKey = ({ origin, allow }: SiteRequest) => keyOf(origin, allow?.namespace);
+
+/** What the user has granted and allowed, and what has been asked of them. */
+export class Access {
+  /** The rights of a client's own code. */
+  rights: Rights = { grants: new Grants([]), tool: null };
+  /** As Chrome match patterns. */
+  grants: string[] = [];
+  readonly rightsChanged = new Emitter<{ narrowed: boolean }>();
+  /** Changes the lasting record, which comes back through `setAllowed`. */
+  readonly saveAllowed: SaveAllowed;
+  #allowed = new Map<string, string[]>();
+  readonly #requests = new Map<string, SiteRequest & { acceptedAt?: number }>();
+  readonly #declined = new Map<string, { how: "denied" | "lapsed"; at: number }>();
+  readonly #changes: Emitter;
+
+  constructor(saveAllowed: SaveAllowed, changes: Emitter) {
+    this.saveAllowed = saveAllowed;
+    this.#changes = changes;
+  }
+
+  setGrants(grants: readonly string[]): void {
+    const narrowed = this.grants.some((grant) => !grants.includes(grant));
+    this.grants = [...grants];
+    this.rights = { grants: new Grants(grants), tool: null };
+    this.#settleRequests();
+    this.rightsChanged.emit({ narrowed });
+  }
+
+  setAllowed(allowed: Record<string, string[]>): void {
+    const before = this.#allowed;
+    this.#allowed = new Map(Object.entries(allowed));
+    this.#settleRequests();
+    const narrowed = [...before].some(([namespace, domains]) =>
+      domains.some((domain) => !this.allowedFor(namespace).includes(domain)),
+    );
+    this.rightsChanged.emit({ narrowed });
+  }
+
+  allowedFor(namespace: string): string[] {
+    return this.#allowed.get(namespace) ?? [];
+  }
+
+  allowedNamespaces(): string[] {
+    return [...this.#allowed.keys()];
+  }
+
+  granted(site: Site): boolean {
+    return permits(this.rights, site);
+  }
+
+  /** Puts it before the user. Returns the function that takes it back, if it was not there already. */
+  request(request: SiteRequest): () => void {
+    const key = requestKey(request);
+    if (this.#requests.has(key)) return ignore;
+    this.#requests.set(key, { ...request });
+    for (const oldest of this.#requests.keys()) if (this.#requests.size > KEPT_REQUESTS) this.#requests.delete(oldest);
+    this.#changes.emit();
+    return () => this.#requests.delete(key) && this.#changes.emit();
+  }
+
+  /** Allows the request's domain now if its origin is granted, else when it is. */
+  async accept(origin: string, namespace?: string): Promise<void> {
+    const request = this.#requests.get(keyOf(origin, namespace));
+    if (!request?.allow) return;
+    if (this.rights.grants.include(origin)) await this.saveAllowed({ ...request.allow, allowed: true });
+    else request.acceptedAt = Date.now();
+  }
+
+  dismiss(origin: string, namespace?: string): void {
+    this.#requests.delete(keyOf(origin, namespace));
+    this.#decline(keyOf(origin, namespace), "denied");
+  }
+
+  /** Nobody answered in time. The request stays, where a yes grants the site but runs nothing. */
+  lapse(request: SiteRequest): void {
+    this.#decline(requestKey(request), "lapsed");
+  }
+
+  /** How the user last turned it down, if that was too lately to ask again. */
+  declined(request: SiteRequest): "denied" | "lapsed" | undefined {
+    const last = this.#declined.get(requestKey(request));
+    return last && Date.now() - last.at < TIMING.declinedMs ? last.how : undefined;
+  }
+
+  requests(): AccessRequest[] {
+    const { grants } = this.rights;
+    return [...this.#requests.values()].map(({ origin, allow }) => ({
+      origin,
+      allow,
+      granted: grants.include(origin),
+    }));
+  }
+
+  /** The origins that were asked for, then those of `addresses` that are not granted. */
+  pendingOrigins(addresses: string[]): string[] {
+    const urls = addresses.flatMap((address) => parseWebUrl(address) ?? []);
+    const lacking = urls.filter((url) => !this.rights.grants.cover(url)).map(originPattern);
+    return [...this.requests().map(({ origin }) => origin), ...lacking];
+  }
+
+  #decline(key: string, how: "denied" | "lapsed"): void {
+    for (const [other, { at }] of this.#declined) if (Date.now() - at > TIMING.declinedMs) this.#declined.delete(other);
+    this.#declined.set(key, { how, at: Date.now() });
+    this.#changes.emit();
+  }
+
+  #settleRequests(): void {
+    for (const [key, request] of this.#requests) {
+      const { origin, allow, acceptedAt = 0 } = request;
+      if (!this.rights.grants.include(origin)) continue;
+      if (!allow || this.allowedFor(allow.namespace).includes(allow.domain)) {
+        this.#requests.delete(key);
+        this.#declined.delete(key);
+      } else if (Date.now() - acceptedAt < ACCEPTANCE_MS) {
+        request.acceptedAt = undefined;
+        // If the write fails, the request stays in the popup, where Allow then says why.
+        this.saveAllowed({ ...allow, allowed: true }).catch(ignore);
+      }
+    }
+    this.#changes.emit();
+  }
+}
