@@ -52,9 +52,17 @@ export function startPlaywright({ workspace, chromium }: TestBrowser) {
   return startPeer(workspace, "@playwright/mcp", ["--cdp-endpoint", chromium.url, ...tuned]);
 }
 
-export function startDevtools({ workspace, chromium }: TestBrowser) {
+export function startDevtools({ workspace, chromium }: TestBrowser, flags: string[] = []) {
   const quiet = ["--no-usage-statistics", "--no-performance-crux", "--no-source-maps"];
-  return startPeer(workspace, "chrome-devtools-mcp", ["--wsEndpoint", chromium.url, ...quiet]);
+  return startPeer(workspace, "chrome-devtools-mcp", ["--wsEndpoint", chromium.url, ...quiet, ...flags]);
+}
+
+export function runShell(command: string, cwd: string, env?: NodeJS.ProcessEnv): Promise<Reply> {
+  return new Promise((resolve) => {
+    exec(command, { env, cwd }, (error, stdout, stderr) =>
+      resolve({ text: (stdout + stderr).trim(), failed: !!error }),
+    );
+  });
 }
 
 /** A shell in which `agent-browser` is the native program, as after a global installation, attached to this browser. */
@@ -75,12 +83,7 @@ export function startAgentBrowser({ workspace, chromium }: TestBrowser) {
     // Ends its daemon, should this process never reach its clean-up.
     AGENT_BROWSER_IDLE_TIMEOUT_MS: "600000",
   };
-  const shell = (command: string) =>
-    new Promise<Reply>((resolve) => {
-      exec(command, { env, cwd: workspace.dir }, (error, stdout, stderr) =>
-        resolve({ text: (stdout + stderr).trim(), failed: error !== null }),
-      );
-    });
+  const shell = (command: string) => runShell(command, workspace.dir, env);
   workspace.onClose(() => shell("agent-browser close"));
   return { shell, guide: readFileSync(join(root, "skill-data", "core", "SKILL.md"), "utf8") };
 }

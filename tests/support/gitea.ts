@@ -100,7 +100,7 @@ export async function startGitea({ name = "gitea", subPath = "" }: AppAddress = 
     await rm(dir, { recursive: true, force: true, maxRetries: 10 });
   };
   try {
-    const ready = () => server.exitCode !== null || send(socketPath, "GET", "/api/healthz");
+    const ready = async () => server.exitCode !== null || send(socketPath, "GET", "/api/healthz");
     await until(ready, { what: "Gitea to listen", timeoutMs: 90_000 });
     if (server.exitCode !== null) throw new Error(`Gitea ended:\n${log}`);
     const password = randomUUID();

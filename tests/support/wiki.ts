@@ -120,6 +120,12 @@ async function startInstallation(installation: Installation) {
     maintain,
     /** Reads the Action API past the browser, as nobody. */
     api,
+    /** Writes a page past the browser, as nobody. */
+    async put(title: string, text: string) {
+      const body = new URLSearchParams({ action: "edit", format: "json", title, text, token: "+\\" });
+      const reply = await (await fetch(`${direct}${scriptPath}/api.php`, { method: "POST", body })).text();
+      if (JSON.parse(reply).edit?.result !== "Success") throw new Error(`MediaWiki did not save ${title}: ${reply}`);
+    },
     /** The bytes behind one of the wiki's addresses, such as an upload's. */
     download: async (url: string) => Buffer.from(await (await fetch(direct + new URL(url).pathname)).arrayBuffer()),
     /** The wiki's own record of a page, newest first. */

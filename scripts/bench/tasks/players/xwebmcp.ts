@@ -1,0 +1,55 @@
+import { join, relative } from "node:path";
+import type { TestBrowser } from "../../../../tests/support/browser.ts";
+import { callTool } from "../../peers.ts";
+import { type Player, quoted, type View } from "../player.ts";
+import type { Control, Step } from "../task.ts";
+
+const view = (say: string): View => ({ name: say, say });
+/** What a cell that acted says of the page by itself. */
+const REPLY: View = { name: "the reply's page", say: "" };
+
+function statement(step: Step, handleOf: (control: Control) => string): string {
+  if (step.action === "open") return `await gotoUrl(${quoted(step.url)})`;
+  const { role, name, given } = step.control;
+  const unseen = role ? `{role:${quoted(role)},name:${quoted(name)}}` : quoted(`text=${name}`);
+  const target = given ? unseen : quoted(handleOf(step.control));
+  switch (step.action) {
+    case "click":
+      return `await click(${target})`;
+    case "fill":
+      return `await fillInput(${target},${quoted(step.text)})`;
+    case "append":
+      return `await fillInput(${target},${quoted(step.text)},{clearFirst:false})`;
+    case "submit":
+      return `await fillInput(${target},${quoted(`${step.text}\n`)})`;
+    case "upload":
+      return `await uploadFile(${target},${quoted(step.path)})`;
+  }
+}
+
+/** A control's line is its ref, role and name, and then its state, value or neighbours. */
+function handle(lines: string[], { role = "\\w+", name }: Control): string | undefined {
+  const literal = name.replaceAll(/[.*+?()[\]]/g, "\\$&");
+  const pattern = new RegExp(`(@e\\d+) ${role} (?:= )?${literal}(?= [=|[(@]|"|$)`, "g");
+  return lines.flatMap((line) => [...line.matchAll(pattern)]).at(-1)?.[1];
+}
+
+/** Through the extension, with every default. */
+export async function xwebmcp({ workspace }: TestBrowser): Promise<Player> {
+  const mcp = await workspace.mcp([], { roots: [workspace.dir] });
+  const find = (text: string) => view(`await look({find:${quoted(text)}})`);
+  return {
+    name: "xwebmcp",
+    toolList: (mcp.client.getInstructions() ?? "") + JSON.stringify((await mcp.client.listTools()).tools),
+    file: (name, content) => workspace.write(relative(workspace.dir, join(workspace.home.scratch, name)), content),
+    views: [REPLY, ...["await look({within:{role:'main'}})", "await pageText({role:'main'})"].map(view)],
+    searches: (words) => [find(words.join("|"))],
+    confirmations: (text) => [REPLY, find(text)],
+    handle,
+    calls(steps, handleOf, { say } = REPLY) {
+      const code = [...steps.map((step) => statement(step, handleOf)), say].filter(Boolean).join(";");
+      return code ? [{ tool: "browser_repl", input: { code } }] : [];
+    },
+    send: ({ tool, input }) => callTool(mcp, tool, input),
+  };
+}
