@@ -41,6 +41,7 @@ const host = (): UserConfig => ({
       input: {
         cli: "host/cli/main.ts",
         "native-host": "host/bridge/main.ts",
+        "shell-session": "host/shell/main.ts",
         "quickjs-thread": "host/quickjs/thread.ts",
       },
       // Flat, so that every chunk finds its siblings from `import.meta.url`.

@@ -6,7 +6,7 @@ export function register(program: Command): void {
   addBrowserOptions(program.command("attach"))
     .description("push the library to the browser now")
     .action((options: BrowserOptions) =>
-      withBrowser(options, { name: "xwebmcp attach", allTabs: false }, async (browser, signal) => {
+      withBrowser(options, { name: "xwebmcp attach", allTabs: false }, async (browser, { signal }) => {
         const { tools, pending_origins, warnings = [] } = await browser.syncLibrary({}, { signal });
         const rows = tools.map(({ id, namespace, tool, kind }) => [id, `${namespace}/${tool.name}`, kind]);
         print(rows.length > 0 ? table(rows) : "No tool is attached. Add some with `xwebmcp add <source>`.");

@@ -2,8 +2,10 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Browser } from "../../shared/protocol/browser.ts";
+import type { CallOptions } from "../../shared/protocol/rpc.ts";
 import { TIMING } from "../../shared/base/limits.ts";
 import { type BrowserOptions, type Caller, openBrowser } from "../connect/open.ts";
+import { joinSession } from "../shell/join.ts";
 import { currentHome } from "../system/home.ts";
 import { log } from "./output.ts";
 
@@ -42,20 +44,41 @@ export function timeoutOption(defaultSec: number): Option {
     .argParser(secondsFrom(1));
 }
 
-/** Runs one command's work. Ctrl-C cancels the call under way; a second one ends the process. */
-export async function withBrowser(
-  options: BrowserOptions,
-  caller: Omit<Caller, "warn">,
-  work: (browser: Browser, signal: AbortSignal) => Promise<void>,
-): Promise<void> {
-  const browser = await openBrowser(options, { ...caller, warn: log }, currentHome());
+export interface SessionOptions extends BrowserOptions {
+  session: string;
+}
+
+function sessionName(name: string): string {
+  if (name.trim() !== "" && name.length <= 100) return name;
+  throw new InvalidArgumentError("Give a name of 1 to 100 characters.");
+}
+
+export function addSessionOptions(command: Command): Command {
+  const help = "a separate REPL and tab; parallel workers each need their own";
+  return addBrowserOptions(command.option("--session <name>", help, sessionName, "default"));
+}
+
+type Work = (browser: Browser, options: CallOptions & { signal: AbortSignal }) => Promise<void>;
+
+/** Ctrl-C cancels the call under way; a second one ends the process. */
+async function using(browser: Browser, work: Work): Promise<void> {
   const interrupted = new AbortController();
   const interrupt = () => interrupted.abort();
   process.once("SIGINT", interrupt);
   try {
-    await work(browser, interrupted.signal);
+    await work(browser, { signal: interrupted.signal, onProgress: process.stderr.isTTY ? log : undefined });
   } finally {
     process.off("SIGINT", interrupt);
     await browser.close();
   }
+}
+
+/** Runs one command's work on a connection of its own. */
+export async function withBrowser(options: BrowserOptions, caller: Omit<Caller, "warn">, work: Work): Promise<void> {
+  await using(await openBrowser(options, { ...caller, warn: log }, currentHome()), work);
+}
+
+/** Runs one command's work on the connection of a shell session, whose REPL is the one without a `session_id`. */
+export async function withSession(options: SessionOptions, { start }: { start: boolean }, work: Work): Promise<void> {
+  await using(await joinSession(currentHome(), { name: options.session, options }, { start, warn: log }), work);
 }

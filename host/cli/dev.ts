@@ -3,7 +3,7 @@ import { addBrowserOptions, type BrowserOptions, withBrowser } from "./browser-o
 import { print } from "./output.ts";
 
 function dev(paths: string[], options: BrowserOptions): Promise<void> {
-  return withBrowser(options, { name: "xwebmcp dev", allTabs: false }, async (browser, signal) => {
+  return withBrowser(options, { name: "xwebmcp dev", allTabs: false }, async (browser, { signal }) => {
     const ended = new Promise((resolve) => {
       signal.addEventListener("abort", resolve);
       process.once("SIGTERM", resolve);

@@ -4,7 +4,7 @@ import { TIMING } from "../../shared/base/limits.ts";
 import { withMessageOnce } from "../mcp/fit/result.ts";
 import { exactly, parseInput } from "../mcp/tool-input.ts";
 import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "./browser-options.ts";
-import { log, printJson, UsageError } from "./output.ts";
+import { printJson, UsageError } from "./output.ts";
 import { readArgument } from "./read-argument.ts";
 
 interface InvokeOptions extends BrowserOptions {
@@ -33,8 +33,8 @@ async function invoke(target: string, options: InvokeOptions): Promise<void> {
     timeout_sec: options.timeout,
   };
   // A ref comes from `tools`, which sees every tab. A name must never land in one of the user's own.
-  await withBrowser(options, { name: "xwebmcp invoke", allTabs: !byName }, async (browser, signal) => {
-    const result = await browser.invoke(request, { signal, onProgress: process.stderr.isTTY ? log : undefined });
+  await withBrowser(options, { name: "xwebmcp invoke", allTabs: !byName }, async (browser, callOptions) => {
+    const result = await browser.invoke(request, callOptions);
     printJson(withMessageOnce(result));
     if (result.status === "error" || result.status === "canceled") process.exitCode = 1;
   });

@@ -18,8 +18,8 @@ export function register(program: Command): void {
     .description("list the tools that are live in open tabs")
     .option("--json", "print {tools: Tool[]}")
     .action((options: BrowserOptions & { json?: boolean }) =>
-      withBrowser(options, { name: "xwebmcp tools", allTabs: true }, async (browser, signal) => {
-        const { tools, pending_origins, warnings } = await browser.listTools({}, { signal });
+      withBrowser(options, { name: "xwebmcp tools", allTabs: true }, async (browser, callOptions) => {
+        const { tools, pending_origins, warnings } = await browser.listTools({}, callOptions);
         if (options.json) printJson({ tools });
         else if (tools.length === 0) print("No open tab has a tool.");
         else print(table([["REF", "TOOL", "FROM", "TAB", "PAGE", "DESCRIPTION"], ...tools.map(row)]));

@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import { chmod, mkdir, readdir, readFile, realpath, rm } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import { VERSION } from "../../shared/base/product.ts";
-import { readJsonIfValid } from "../system/files.ts";
+import { readJsonIfValid, replaceFile } from "../system/files.ts";
 import { DEFAULT_HOME_NAME, FILE_MODE, FOLDER_MODE, type Home } from "../system/home.ts";
 import { launcherFiles } from "./launchers.ts";
 import type { Platform } from "../system/platform.ts";
@@ -16,7 +15,7 @@ export interface Build {
 }
 
 const RUN_MODE = 0o700;
-const ENTRIES = /^(manifest\.json|cli\.js|native-host\.js)$/;
+const ENTRIES = /^(manifest\.json|cli\.js|native-host\.js|shell-session\.js)$/;
 const appPackage = z.object({ version: z.string(), files: z.array(z.string()) });
 
 /** The build that is running. The extension is the host folder's sibling, both in the package and in the home. */
@@ -43,7 +42,7 @@ async function put(path: string, content: Buffer, mode = FILE_MODE): Promise<boo
     return false;
   }
   await mkdir(dirname(path), { recursive: true, mode: FOLDER_MODE });
-  await writeFileAtomic(path, content, { mode, fsync: false });
+  await replaceFile(path, content, mode);
   return true;
 }
 

@@ -32,6 +32,7 @@ async function written(home: Home): Promise<string[]> {
     entriesNamed(home.scratch, /^\d{8}T\d{6}-[0-9a-f]{8}\b/),
     entriesNamed(home.remoteDev, /^[0-9a-f]{16}-\d+\.json$/),
     entriesNamed(home.run, /^[0-9a-f]{12}\.(json|sock)$/),
+    entriesNamed(home.root, /^lock\.(good|damaged)\.json$/),
     versionedFile(home.allowed, "allowed"),
     versionedFile(home.memory, "values"),
     versionedFile(home.kernel, "browsers"),

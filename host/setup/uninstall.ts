@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { readRecords, removeRecord } from "../bridge/records.ts";
+import { endAllSessions } from "../shell/join.ts";
 import type { Home } from "../system/home.ts";
 import { BROWSERS } from "../chrome/browsers.ts";
 import { launcherPaths } from "../install/launchers.ts";
@@ -46,6 +47,7 @@ export async function uninstall(home: Home, purge: boolean): Promise<string[]> {
   }
   if (!record) lines.push(`No browser is set up for ${home.root}.`);
 
+  await endAllSessions(home);
   if (record) await Promise.all([home.app, home.extension].map(remove));
   for (const host of await readRecords(home)) removeRecord(host);
   if (record && waiting.length > 0) await writeRecord(home, { node: record.node, browsers: waiting });

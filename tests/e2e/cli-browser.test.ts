@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { sessionFile } from "../../host/shell/session.ts";
 import { ECHO_PAGE } from "../fixtures/echo-site.ts";
 import { toolFile } from "../fixtures/tools.ts";
 import { type Harness, startHarness, until } from "../support/harness.ts";
@@ -110,5 +111,70 @@ describe("run", () => {
     expect(existsSync(join(h.workspace.dir, "shot.png"))).toBe(false);
     expect((await run(program, "--allow-dir", ".")).code).toBe(0);
     expect(existsSync(join(h.workspace.dir, "shot.png"))).toBe(true);
+  });
+});
+
+describe("repl", () => {
+  const repl = (...args: string[]) => h.cli(["repl", ...args]);
+  const sessionFiles = () => readdirSync(h.home.run).filter((name) => name.endsWith(".session"));
+
+  test("variables and the tab last between commands, and each session has its own", async () => {
+    const [one, two] = await Promise.all([
+      repl(`var n = 1; await gotoUrl("${h.site.url("/?one")}"); await waitForLoad(); repl.write("first")`),
+      repl("--session", "two", `var n = 2; await gotoUrl("${h.site.url("/?two")}"); await waitForLoad()`),
+    ]);
+    expect([one.code, one.stdout.split("\n")[0], one.stderr, two.code]).toEqual([0, "first", "", 0]);
+    const ask = 'repl.write(n + await js("location.search"))';
+    expect((await h.cli(["repl", "-"], { input: ask })).stdout).toBe("1?one\n");
+    expect((await h.cli(["repl", "--session", "two"], { input: ask })).stdout).toBe("2?two\n");
+  });
+
+  test("commands that start together share one new session", async () => {
+    const count = "globalThis.runs = (globalThis.runs ?? 0) + 1; repl.write(runs)";
+    const all = await Promise.all([1, 2, 3].map(() => repl("--session", "race", count)));
+    expect(all.map(({ stdout, stderr }) => stdout + stderr).sort()).toEqual(["1\n", "2\n", "3\n"]);
+  });
+
+  test("a failure exits 1 with its message once and its line, and keeps the variables", async () => {
+    const { code, stderr } = await repl('\nthrow new TypeError("no such row")');
+    expect([code, stderr.match(/no such row/g)]).toEqual([1, ["no such row"]]);
+    expect(stderr).toMatch(/TypeError[^]*:2\b/);
+    expect((await repl("repl.write(n)")).stdout).toBe("1\n");
+  });
+
+  test("long text is cut, and the whole is in the file that the first line names", async () => {
+    const { stdout, stderr } = await repl('repl.write("x".repeat(40_000) + "end")');
+    expect(stdout.length).toBeLessThan(30_000);
+    expect(readFileSync(/^content_file: (.*)/.exec(stdout)[1], "utf8")).toBe(`${"x".repeat(40_000)}end`);
+    expect(stderr).toContain("--max-chars");
+  });
+
+  test("a later command adds a folder, and its relative paths are its own", async () => {
+    const cwd = dirname(h.workspace.write("later/.keep", ""));
+    expect((await h.cli(["repl", "--allow-dir", ".", 'await captureScreenshot("a.png")'], { cwd })).code).toBe(0);
+    expect(existsSync(join(cwd, "a.png"))).toBe(true);
+  });
+
+  test("a command for another browser is refused, and does not run in this one", async () => {
+    const { code, stderr } = await repl("--profile", "other", "n = 9");
+    expect([code, stderr]).toEqual([1, expect.stringContaining("started without --profile")]);
+    expect((await repl("repl.write(n)")).stdout).toBe("1\n");
+  });
+
+  test("a session that lapsed is said to have, and one that was closed is not", async () => {
+    const file = sessionFile(h.home, "two");
+    const record = readFileSync(file);
+    expect(await repl("--session", "two", "--close")).toMatchObject({ code: 0, stderr: "" });
+    expect(await repl("--session", "two", "repl.write(typeof n)")).toMatchObject({ stdout: "undefined\n", stderr: "" });
+    await repl("--session", "two", "--close");
+    writeFileSync(file, record);
+    expect((await repl("--session", "two", "repl.write(1)")).stderr).toContain("without its variables");
+  });
+
+  test("uninstall ends every session", async () => {
+    const sockets = sessionFiles().map((name) => JSON.parse(readFileSync(join(h.home.run, name), "utf8")).socket);
+    expect(sockets.filter(existsSync)).toHaveLength(3);
+    await h.cli(["uninstall"]);
+    expect([sessionFiles(), sockets.filter(existsSync)]).toEqual([[], []]);
   });
 });

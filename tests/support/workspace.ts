@@ -5,6 +5,7 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { endAllSessions } from "../../host/shell/join.ts";
 import { type Home, homeAt } from "../../host/system/home.ts";
 import { connectMcp, type McpOptions } from "./mcp.ts";
 import { stop, tracked } from "./processes.ts";
@@ -96,6 +97,7 @@ export class Workspace {
         failures.push(error);
       }
     }
+    await endAllSessions(this.home);
     await rm(this.dir, { recursive: true, force: true, maxRetries: 10 });
     if (failures.length > 0) throw new AggregateError(failures, "Clean-up failed");
   }

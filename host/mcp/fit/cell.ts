@@ -36,7 +36,12 @@ function firstItems(content: ReplItem[], room: number): ReplItem[] {
 }
 
 /** Keeps a cell's text under the limit, with the whole of it in a file whose path comes first. */
-export async function fitCell(result: FittedCell, home: Home, maxChars?: number): Promise<FittedCell> {
+export async function fitCell(
+  result: FittedCell,
+  home: Home,
+  maxChars?: number,
+  option = "max_chars:",
+): Promise<FittedCell> {
   const cell = { ...result, stack: bareStack(result.stack ?? "", result.error ?? "") || undefined };
   const limit = maxChars ?? (cell.success ? REPLY_CHARS : FAILURE_CHARS);
   const images = cell.content.filter(({ type }) => type === "image").map(withoutBytes);
@@ -58,7 +63,7 @@ export async function fitCell(result: FittedCell, home: Home, maxChars?: number)
     warnings: thatFit(cell.warnings ?? [], limit / 8),
   };
   const past = result.content_truncated ? " up to the limit of a cell's output" : "";
-  const message = `The text is cut. content_file has it whole${past}: readFile(path) in a cell gives it. Next time write less, or pass max_chars: ${size + 1000}.`;
+  const message = `The text is cut. content_file has it whole${past}: readFile(path) in a cell gives it. Next time write less, or pass ${option} ${size + 1000}.`;
   warnings.push({ code: "shortened", message });
   let room = limit - sizeOf(withWarnings(shell, warnings)) - forImages - 20;
   const shown = value === undefined || sizeOf(value) < room ? value : textThatFits(valueText(value), room);
