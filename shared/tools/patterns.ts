@@ -63,7 +63,7 @@ function matchesPort(pattern: UrlPattern, url: URL): boolean {
 }
 
 /** Scans once, left to right: a regular expression could be made to backtrack for minutes. */
-function matchesPieces(pieces: string[], text: string): boolean {
+export function matchesPieces(pieces: string[], text: string): boolean {
   const [first = "", ...middle] = pieces;
   const last = middle.pop();
   if (last === undefined) return text === first;
