@@ -1,3 +1,4 @@
+import MiniSearch from "minisearch";
 import type { ToolSpec } from "../protocol/shapes.ts";
 import { cutChars } from "../base/text.ts";
 
@@ -7,15 +8,19 @@ export interface SearchFields {
   description: string;
 }
 
-const WEIGHTS: [field: keyof SearchFields, weight: number][] = [
-  ["name", 4],
-  ["site", 3],
-  ["description", 1],
-];
+const BOOST: Record<keyof SearchFields, number> = { name: 4, site: 3, description: 1 };
 const BRIEF_CHARS = 300;
 
-const fold = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const wordsOf = (text: string) => fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
+/** How much of a run-together word is searched from each of its letters. */
+const PIECE_CHARS = 24;
+
+const wordsOf = (text: string) =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? [];
 
 /** Lets "orders" find "order", "categories" find "category", and "movies" find "movie". */
 function stems(word: string): string[] {
@@ -24,43 +29,34 @@ function stems(word: string): string[] {
   return [word.replace(/(?<=ss|x|ch|sh)es$|(?<!s)s$/, "")];
 }
 
-/** 3 for a whole word, 2 for the start of one, 1 for anywhere: hosts and some scripts run their words together. */
-function closeness(term: string, text: string): number {
-  const folded = fold(text);
-  const roots = stems(term).filter((root) => folded.includes(root.replace(/(?<=..)y$/, "")));
-  if (roots.length === 0) return 0;
-  const words = wordsOf(`${text} ${text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")}`);
-  const found = (fits: (word: string, root: string) => boolean) =>
-    roots.some((root) => words.some((word) => fits(word, root)));
-  if (found((word, root) => stems(word).includes(root))) return 3;
-  if (found((word, root) => word.startsWith(root))) return 2;
-  return found((word, root) => word.includes(root) || word.includes(term)) ? 1 : 0;
-}
-
-/** `null` unless every term is found. */
-function score(terms: string[], fields: SearchFields): number | null {
-  let total = 0;
-  for (const term of terms) {
-    const points = WEIGHTS.map(([field, weight]) => weight * closeness(term, fields[field]));
-    const best = Math.max(...points);
-    if (best === 0) return null;
-    total += best + points.reduce((sum, each) => sum + each) / 10;
-  }
-  // Between equals, the name with less besides the query wins.
-  return total - wordsOf(fields.name).length / 100;
+/** Hosts and some scripts run their words together, so a word may start at any of their letters. */
+function termsOf(text: string, field?: string): string[] {
+  const apart = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
+  return wordsOf(apart === text ? text : `${text} ${apart}`).flatMap((word) =>
+    field === "site" || UNSPACED.test(word)
+      ? Array.from({ length: word.length }, (_, start) =>
+          word.slice(start, start === 0 ? undefined : start + PIECE_CHARS),
+        )
+      : word,
+  );
 }
 
 /** The items that match all the query's words, best first. A query without words keeps them all, in order. */
 export function rank<T>(items: T[], query: string, fields: (item: T) => SearchFields): T[] {
-  const terms = [...new Set(wordsOf(query))];
-  if (terms.length === 0) return items;
-  return items
-    .flatMap((item) => {
-      const points = score(terms, fields(item));
-      return points === null ? [] : [{ item, points }];
-    })
-    .sort((a, b) => b.points - a.points)
-    .map(({ item }) => item);
+  const queries = wordsOf(query).map((word) => ({ combineWith: "OR" as const, queries: stems(word) }));
+  if (queries.length === 0) return items;
+  // The index serves one query, so it need hold only the words that could match.
+  const wanted = queries.flatMap((word) => word.queries);
+  const processTerm = (word: string) =>
+    wanted.some((stem) => word.startsWith(stem.slice(0, -1))) && [...new Set([word, ...stems(word)])];
+  const index = new MiniSearch({ fields: Object.keys(BOOST), tokenize: termsOf, processTerm });
+  index.addAll(items.map((item, id) => ({ id, ...fields(item) })));
+  return index
+    .search(
+      { combineWith: "AND", queries },
+      { prefix: true, boost: BOOST, tokenize: wordsOf, processTerm: (stem) => stem },
+    )
+    .flatMap(({ id }) => items.slice(id, id + 1));
 }
 
 function firstSentence(text: string): string {

@@ -18,7 +18,7 @@ test.each([
   ["shop.example/track_parcel", ["track_parcel"]],
   ["bank category", ["listCategories"]],
   ["cafe", ["listCategories"]],
-  ["purch", ["find_order", "find_order_by_date"]],
+  ["purch", ["find_order_by_date", "find_order"]],
   ["検索", ["search"]],
   ["order bank", []],
   [" (.* ", TOOLS.map(({ name }) => name)],
