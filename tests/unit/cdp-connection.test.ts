@@ -44,6 +44,27 @@ function temporaryHome() {
   return homeAt(root);
 }
 
+test.each([
+  ["/?token=t", Infinity, ["/?token=t&timeout=1800000"]],
+  ["/chromium", Infinity, ["/chromium?timeout=1800000"]],
+  ["/?launch={}", 60_000, ["/?launch={}&timeout=1800000", "/?launch={}"]],
+  ["/?token=t&timeout=5000", Infinity, ["/?token=t&timeout=5000"]],
+  ["/devtools/browser/1", Infinity, ["/devtools/browser/1"]],
+  ["/?signature=s", Infinity, ["/?signature=s"]],
+])("the address %s, at a service with sessions of up to %d ms, is opened as %j", async (path, longest, expected) => {
+  const asked = [];
+  const verifyClient = ({ req }, answer) => {
+    asked.push(req.url);
+    answer(Number(new URL(req.url, "ws://service").searchParams.get("timeout")) <= longest, 400);
+  };
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0, verifyClient });
+  onTestFinished(() => server.close());
+  await once(server, "listening");
+  const address = new CdpAddress(`ws://127.0.0.1:${(server.address() as AddressInfo).port}${path}`);
+  (await openSocket(address, new AbortController().signal)).terminate();
+  expect(asked).toEqual(expected);
+});
+
 test("a connection that falls silent counts as dropped, and one that only idles does not", async () => {
   let silent = false;
   const { host } = await serve(({ id }) => (silent ? [] : [{ id, result: {} }]));
