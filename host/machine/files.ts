@@ -1,10 +1,12 @@
-import { constants, existsSync } from "node:fs";
-import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
-import { basename, dirname, isAbsolute, resolve } from "node:path";
+import { constants, existsSync, mkdirSync } from "node:fs";
+import { mkdir, readFile, stat } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { CodedError } from "../../shared/base/errors.ts";
 import { LIMITS } from "../../shared/base/limits.ts";
 import { cutChars } from "../../shared/base/text.ts";
+import { stageFile } from "../system/files.ts";
 import { FILE_MODE, FOLDER_MODE, type Home } from "../system/home.ts";
+import { shellWord } from "../system/processes.ts";
 import { isInside, realLocation } from "./paths.ts";
 import { Scratch } from "./scratch.ts";
 
@@ -40,6 +42,11 @@ export class AllowedFiles {
   constructor(folders: Folders) {
     this.#folders = folders;
     this.#scratch = new Scratch(folders.home);
+    try {
+      mkdirSync(folders.home.scratch, { recursive: true, mode: FOLDER_MODE });
+    } catch {
+      // Tools that touch no file still work, and the first write says what is wrong.
+    }
   }
 
   async resolve(path: string, fromRepl: boolean): Promise<string> {
@@ -62,8 +69,8 @@ export class AllowedFiles {
     await this.#scratch.makeRoom();
     if (existsSync(real)) await sizeOfFile(real);
     await mkdir(dirname(real), { recursive: true, mode: FOLDER_MODE });
-    const flag = constants.O_WRONLY | constants.O_CREAT | constants.O_TRUNC | AS_CHECKED;
-    await writeFile(real, bytes, { flag, mode: FILE_MODE });
+    const mode = (await stat(real).catch(() => undefined))?.mode ?? FILE_MODE;
+    await (await stageFile(real, bytes, mode)).commit();
     return real;
   }
 
@@ -83,9 +90,16 @@ export class AllowedFiles {
     }
     const found = access === "write" ? allowed[0] : (allowed.find(existsSync) ?? allowed[0]);
     if (found !== undefined) return found;
+    const shown = cutChars(path, 300);
+    const copy = `${process.platform === "win32" ? "copy" : "cp"} ${shellWord(resolve(shown))} ${shellWord(scratch + sep)}`;
+    const inScratch = JSON.stringify(join(scratch, cutChars(basename(path), 100)));
+    const way =
+      access === "write"
+        ? `${shown} is outside the folders that may be written. Write to the scratch folder, as ${inScratch}`
+        : `${shown} is outside the folders that may be read. Copy it to the scratch folder (${copy}) and use ${inScratch}`;
     throw new CodedError(
       "path_not_allowed",
-      `${cutChars(path, 300)} is outside the folders that may be ${access === "write" ? "written" : "read"}. Use ${scratch}, or ask the user to start xwebmcp with --allow-dir for its folder.`,
+      `${way}, or ask the user to start xwebmcp with --allow-dir for its folder.`,
     );
   }
 

@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { chmod, copyFile, lstat, mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { chmod, copyFile, lstat, mkdir, readdir, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { CodedError, ignore } from "../../shared/base/errors.ts";
+import { explainNoRoom, replaceFile } from "../system/files.ts";
 import { FILE_MODE, FOLDER_MODE, type Home } from "../system/home.ts";
 
 const KEEP = { ms: 7 * 24 * 3600_000, bytes: 1024 ** 3 };
@@ -10,22 +11,19 @@ const SWEEP_EVERY_MS = 60_000;
 /** Whatever the total, a file this new may be about to be used. */
 const IN_USE_MS = 10 * 60_000;
 
-interface Usage {
-  bytes: number;
-  changedAt: number;
+/** The names that we make up. A file that someone named, in a cell or by hand, is theirs. */
+const OUR_NAME = /^\d{8}T\d{6}-[0-9a-f]{8}(\.[\w+-]{1,16})?$/;
+
+/** Nothing for a download's folder that holds more than its one file, which is then no longer only ours. */
+async function measure(path: string): Promise<{ path: string; bytes: number; changedAt: number }[]> {
+  const own = await lstat(path);
+  const [name, ...others] = own.isDirectory() ? await readdir(path) : [];
+  const file = name === undefined ? own : await lstat(join(path, name));
+  if (others.length > 0 || (name !== undefined && !file.isFile())) return [];
+  return [{ path, bytes: file.size, changedAt: Math.max(own.mtimeMs, file.mtimeMs) }];
 }
 
-async function measure(path: string): Promise<Usage> {
-  const stats = await lstat(path);
-  if (!stats.isDirectory()) return { bytes: stats.size, changedAt: stats.mtimeMs };
-  const inside = await Promise.all((await readdir(path)).map((name) => measure(join(path, name))));
-  return inside.reduce(
-    (total, { bytes, changedAt }) => ({ bytes: total.bytes + bytes, changedAt: Math.max(total.changedAt, changedAt) }),
-    { bytes: 0, changedAt: stats.mtimeMs },
-  );
-}
-
-/** The folder for screenshots and downloads. Writing to it also clears out what is old, or past the total. */
+/** The folder for screenshots and downloads. Writing to it also clears out ours that are old, or past the total. */
 export class Scratch {
   readonly #folder: string;
   readonly #keep: typeof KEEP;
@@ -40,7 +38,7 @@ export class Scratch {
     const ending = /^\.?([\w+-]{1,16})$/.exec(extension)?.[1];
     if (!ending) throw new CodedError("invalid_input", "A file's extension is 1 to 16 letters or digits.");
     const path = `${await this.#newPath()}.${ending}`;
-    await writeFile(path, bytes, { mode: FILE_MODE, flag: "wx" });
+    await replaceFile(path, bytes, FILE_MODE);
     return path;
   }
 
@@ -53,7 +51,7 @@ export class Scratch {
     const folder = await this.#newPath();
     const path = join(folder, basename(source));
     await mkdir(folder, { mode: FOLDER_MODE });
-    await copyFile(source, path);
+    await copyFile(source, path).catch(explainNoRoom(path));
     await chmod(path, FILE_MODE);
     return path;
   }
@@ -73,8 +71,8 @@ export class Scratch {
   }
 
   async #sweep(): Promise<void> {
-    const paths = (await readdir(this.#folder)).map((name) => join(this.#folder, name));
-    const entries = await Promise.all(paths.map(async (path) => ({ path, ...(await measure(path)) })));
+    const names = (await readdir(this.#folder)).filter((name) => OUR_NAME.test(name));
+    const entries = (await Promise.all(names.map((name) => measure(join(this.#folder, name))))).flat();
     let total = 0;
     for (const { path, bytes, changedAt } of entries.sort((a, b) => b.changedAt - a.changedAt)) {
       total += bytes;

@@ -17,3 +17,9 @@ export function hasExited(pid: number): boolean {
     return isRecord(error) && error.code === "ESRCH";
   }
 }
+
+/** One argument of a command that we print for the user to run. */
+export function shellWord(text: string): string {
+  if (process.platform === "win32") return /[\s&|<>^()]/.test(text) ? `"${text}"` : text;
+  return /^[\w@%+=:,./][\w@%+=:,./#-]*$|^--\w+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

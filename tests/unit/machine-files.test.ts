@@ -1,4 +1,4 @@
-import { execFile, execFileSync } from "node:child_process";
+import { execFile, execFileSync, execSync } from "node:child_process";
 import {
   existsSync,
   mkdirSync,
@@ -9,7 +9,7 @@ import {
   truncateSync,
   utimesSync,
 } from "node:fs";
-import { basename, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
@@ -151,22 +151,51 @@ describe("scratch", () => {
     await expect(machine().call("writeFile", { extension: "/../../x", base64: "" })).rejects.toThrow(/extension/);
   });
 
+  const age = (path: string, hours: number) => utimesSync(path, new Date(), Date.now() / 1000 - hours * 3600);
+  const left = () => readdirSync(w.home.scratch).sort();
+
   test("what is old or past the total goes, oldest first, but never what is in use", async () => {
-    const age = (path: string, hours: number) => utimesSync(path, new Date(), Date.now() / 1000 - hours * 3600);
+    const scratch = new Scratch(w.home);
+    const names = {};
     for (const [name, hours] of Object.entries({ ancient: 200, older: 3, newer: 2, fresh: 0 })) {
-      age(w.write(`home/scratch/${name}`, name === "ancient" ? "" : "x".repeat(100)), hours);
+      const path = await scratch.write("png", Buffer.alloc(100));
+      age(path, hours);
+      names[name] = basename(path);
     }
-    mkdirSync(at("home/scratch/folder"));
-    symlinkSync(at("allowed"), at("home/scratch/link"));
-    age(at("home/scratch/folder"), 200);
-    const left = () => readdirSync(w.home.scratch).sort();
+    const download = await scratch.copy(w.write("report.pdf", "pdf"));
+    for (const path of [download, dirname(download)]) age(path, 200);
+    const only = (...kept: string[]) => kept.map((name) => names[name]).sort();
     await new Scratch(w.home).makeRoom();
-    expect(left()).toEqual(["fresh", "link", "newer", "older"]);
-    await new Scratch(w.home, { ms: Infinity, bytes: 200 + at("allowed").length }).makeRoom();
-    expect(left()).toEqual(["fresh", "link", "newer"]);
+    expect(left()).toEqual(only("fresh", "newer", "older"));
+    await new Scratch(w.home, { ms: Infinity, bytes: 200 }).makeRoom();
+    expect(left()).toEqual(only("fresh", "newer"));
     await new Scratch(w.home, { ms: Infinity, bytes: 0 }).makeRoom();
-    expect(left()).toEqual(["fresh", "link"]);
-    expect(existsSync(at("allowed/ok.txt"))).toBe(true);
+    expect(left()).toEqual(only("fresh"));
+  });
+
+  test("what we did not write or name stays, however old, and so does a folder of ours that holds some", async () => {
+    const folder = dirname(await new Scratch(w.home).copy(w.write("report.pdf", "pdf")));
+    const theirs = [
+      w.write("home/scratch/notes.txt", "mine"),
+      w.write("home/scratch/project/20260101T000000-0123abcd.png", "mine"),
+      w.write("home/scratch/20260101T000000-0123abcd copy.png", "mine"),
+      w.write(`home/scratch/${basename(folder)}/remarks.txt`, "mine"),
+      await machine().write("named-in-a-cell.png"),
+    ];
+    for (const name of readdirSync(w.home.scratch, { recursive: true })) age(join(w.home.scratch, `${name}`), 720);
+    await machine().write();
+    expect(theirs.filter((path) => !existsSync(path))).toEqual([]);
+  });
+
+  test("it is there from the start, and a refusal gives the command that brings a file to it", async () => {
+    const file = w.write("my files/it's.txt", "brought");
+    const { message } = await machine()
+      .read(file)
+      .catch((error) => error);
+    const [, command, path] = /scratch folder \((.*)\) and use (".*")/.exec(message);
+    execSync(command);
+    expect(await machine().read(JSON.parse(path))).toBe("brought");
+    await expect(machine().write(at("root/shot.png"))).rejects.toThrow(JSON.stringify(at("home/scratch/shot.png")));
   });
 });
 
