@@ -2,27 +2,45 @@ import type { Command } from "commander";
 import { currentHome } from "../system/home.ts";
 import { log, print, UsageError } from "./output.ts";
 
-async function allow(namespace: string, domain: string, { revoke = false }: { revoke?: boolean }): Promise<void> {
-  const [{ namespaceSchema }, { setAllowed }, { siteNamedBy }, { allTools, readLock }] = await Promise.all([
-    import("../../shared/protocol/tool-files.ts"),
-    import("../library/store/allowed.ts"),
-    import("../library/site-name.ts"),
-    import("../library/store/lock.ts"),
-  ]);
+async function setAllowed(
+  namespace: string,
+  domain: string,
+  options: { revoke?: boolean; for?: string },
+): Promise<void> {
+  const [{ namespaceSchema }, { allow, presentOwners, revoke }, { siteNamedBy }, { ownersIn, readLock }] =
+    await Promise.all([
+      import("../../shared/protocol/tool-files.ts"),
+      import("../library/store/allowed.ts"),
+      import("../library/site-name.ts"),
+      import("../library/store/lock.ts"),
+    ]);
   const [badNamespace] = namespaceSchema.safeParse(namespace).error?.issues ?? [];
   if (badNamespace) throw new UsageError(`"${namespace}" is not a namespace: ${badNamespace.message}.`);
   const site = siteNamedBy(domain);
   if (site === null) throw new UsageError("The domain must name one site, such as example.com.");
 
   const home = currentHome();
-  const changed = await setAllowed(home, namespace, site, !revoke);
-  if (revoke) return print(`${namespace} ${changed ? "is no longer" : "had not been"} allowed on ${site}.`);
+  if (options.revoke) {
+    const revoked = await revoke(
+      home,
+      (each) => each.namespace === namespace && each.domain === site && each.owner === (options.for ?? each.owner),
+    );
+    return print(`${namespace} ${revoked.length > 0 ? "is no longer" : "had not been"} allowed on ${site}.`);
+  }
+  const lock = await readLock(home);
+  const present = ownersIn(lock, namespace);
+  const known = new Set([...present, "installed", "dev", "repl"]);
+  if (options.for !== undefined && !known.has(options.for)) {
+    throw new UsageError(`For ${namespace}, --for takes one of: ${[...known].join(", ")}.`);
+  }
+  const owners = options.for === undefined ? presentOwners(lock, namespace) : [options.for];
+  const changed = await allow(home, namespace, owners, site);
   print(
     `${namespace} is ${changed ? "now" : "already"} allowed on ${site} and its subdomains, where Chrome grants them.`,
   );
-  const lock = await readLock(home).catch(() => null);
-  if (lock && !allTools(lock).some((tool) => tool.namespace === namespace)) {
-    log(`warning: the library has no tool in ${namespace}. Check the name, unless they come from \`xwebmcp dev\`.`);
+  print(`That holds for its tools from ${owners.join(", ")}.`);
+  if (present.length === 0 && options.for === undefined) {
+    log(`warning: the library has no tool in ${namespace}. Check the name. For a source's tools, add it first.`);
   }
 }
 
@@ -33,5 +51,6 @@ export function register(program: Command): void {
     .argument("<namespace>", "as `list` shows it")
     .argument("<domain>", "such as example.com")
     .option("--revoke", "take the permission back")
-    .action(allow);
+    .option("--for <owner>", "only for the tools of one source, or of installed, dev or repl")
+    .action(setAllowed);
 }

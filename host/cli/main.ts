@@ -13,6 +13,7 @@ import * as mcp from "./mcp.ts";
 import * as newTool from "./new.ts";
 import { log, UsageError } from "./output.ts";
 import * as remove from "./remove.ts";
+import * as repair from "./repair.ts";
 import * as repl from "./repl.ts";
 import * as run from "./run.ts";
 import * as setup from "./setup.ts";
@@ -32,7 +33,7 @@ const program = new Command("xwebmcp")
 
 // In the order of the help text. Each module loads its heavy work only when its command runs.
 const inBrowser = [mcp, tools, invoke, repl, run];
-const library = [add, list, remove, allow, attach, newTool, dev, validate];
+const library = [add, list, remove, allow, repair, attach, newTool, dev, validate];
 for (const command of [setup, status, demo, ...inBrowser, ...library, uninstall]) command.register(program);
 
 function report(error: unknown): number {

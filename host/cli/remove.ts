@@ -4,13 +4,14 @@ import { currentHome } from "../system/home.ts";
 import { log, print } from "./output.ts";
 
 async function remove(target: string): Promise<void> {
-  const [{ removeFromLibrary }, { fullName }] = await Promise.all([
+  const [{ removeFromLibrary }, { fullName }, { revokedLine }] = await Promise.all([
     import("../library/remove.ts"),
     import("../library/store/lock.ts"),
+    import("../library/report.ts"),
   ]);
   const revoked: string[] = [];
   const { tools, stillThere } = await removeFromLibrary(currentHome(), target, {
-    onRevoked: (lines) => revoked.push(...lines),
+    onRevoked: (gone) => revoked.push(...gone.map(revokedLine)),
     onWarning: (message) => log(`warning: ${message}`),
   });
   for (const tool of tools) print(`- ${fullName(tool)}`);

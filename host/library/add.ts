@@ -1,14 +1,12 @@
 import { decodeText } from "../system/files.ts";
 import type { Home } from "../system/home.ts";
+import type { Allowance } from "../../shared/protocol/library-feed.ts";
+import type { Offer, Skipped } from "./offer.ts";
 import { readAllowed } from "./store/allowed.ts";
-import { describeFiles, isBroken } from "./store/describe.ts";
-import { checkLockSizes, lockEntries } from "./store/entries.ts";
-import { fullName, type Lock, type LockedSource, type LockedTool, urlOf } from "./store/lock.ts";
-import { type ReadOptions, readSourceContent, type SourceContent } from "./sources/read.ts";
-import { sourceKey } from "./sources/spec.ts";
-import { UNREAD_TEXT } from "./sources/tree.ts";
-import { currentHash, type DescribedFile, pathOf, readIntact, storeFile } from "./store/store.ts";
-import { type UpdateListeners, updateLock } from "./store/update.ts";
+import { checkLockSizes, sitesOf } from "./store/entries.ts";
+import { fullName, type Lock, type LockedSource, type LockedTool, ownerOfSource } from "./store/lock.ts";
+import { currentHash, pathOf, readIntact, storeFile } from "./store/store.ts";
+import { updateLock } from "./store/update.ts";
 
 /** One version of a tool. `text` is absent if its file was lost or damaged. */
 export interface Version {
@@ -20,143 +18,122 @@ export interface Change {
   name: string;
   before?: Version;
   after?: Version;
-}
-
-export interface Skipped {
-  file: string;
-  message: string;
-  /** The tools that stay as they were, in place of this file's. */
-  kept: string[];
+  /** The sites that an update lets this tool touch, and that it could not before. */
+  gained: string[];
 }
 
 export interface AddReport {
   source: LockedSource;
   previous?: LockedSource;
   changes: Change[];
-  skipped: Skipped[];
+  /** The changes that gain a site and had no yes. They were not made. */
+  waiting: Change[];
+  /** `kept` names the tools that stay as they were, in place of the file's. */
+  skipped: (Skipped & { kept: string[] })[];
   /** Tools whose stored file had been damaged. */
   restored: string[];
   /** Tools that `install_tool` has its own version of, which stays in use. */
   mended: string[];
-  /** For this source's namespaces, the further sites that the user allowed. */
-  allowed: [namespace: string, sites: string[]][];
-  /** A line for each allowed site that went with a namespace's last tool. */
-  revoked: string[];
+  /** The further sites that the user allowed this source. */
+  allowed: Allowance[];
+  /** Those that went with the source's last tool in a namespace. */
+  revoked: Allowance[];
 }
 
-/** Separates the files that can be installed from those that cannot. */
-async function sortOut(home: Home, { files }: SourceContent, { onProgress, signal }: ReadOptions) {
-  const skipped: Skipped[] = [];
-  const skip = (file: string, message: string) => skipped.push({ file, message, kept: [] });
-  const readable = files.flatMap(({ content, ...selected }) => {
-    if (typeof content !== "string") return [{ ...selected, bytes: content }];
-    skip(selected.file, `${selected.file} ${UNREAD_TEXT[content]}.`);
-    return [];
-  });
-  const results = await describeFiles(readable, {
-    home,
-    onProgress: (done, total) => {
-      signal?.throwIfAborted();
-      onProgress(`Checking tool files: ${done} of ${total}`);
-    },
-  });
-  const good: DescribedFile[] = [];
-  const tools = new Map<string, LockedTool>();
-  for (const [index, result] of results.entries()) {
-    if (isBroken(result)) {
-      skip(result.file, result.error.message);
-      continue;
-    }
-    const { status, notes } = readable[index] ?? {};
-    const entries = lockEntries(result).map((entry) => ({
-      ...entry,
-      ...(status && { status }),
-      ...(notes && { notes }),
-    }));
-    const rival = entries.map((entry) => tools.get(fullName(entry))).find(Boolean);
-    if (rival) {
-      skip(result.file, `${result.file} defines ${fullName(rival)}, as ${rival.file} does. Rename one of them.`);
-      continue;
-    }
-    good.push(result);
-    for (const entry of entries) tools.set(fullName(entry), entry);
-  }
-  return { good, tools, skipped };
+export interface AddOptions {
+  /** The user agrees that tools gain sites. */
+  yes: boolean;
+  signal?: AbortSignal;
+  onWarning: (message: string) => void;
 }
 
-function refuseConflicts(lock: Lock, own: LockedSource | undefined, tools: Map<string, LockedTool>): void {
+const byName = (tools: LockedTool[] = []) => new Map(tools.map((tool) => [fullName(tool), tool]));
+
+function refuseConflicts(lock: Lock, own: LockedSource | undefined, { origin, tools }: Offer): void {
+  const offered = byName(tools);
   for (const other of lock.sources) {
-    const names = other === own ? [] : other.tools.map(fullName).filter((name) => tools.has(name));
-    if (names.length === 0) continue;
-    const rest = names.length > 1 ? ` and ${names.length - 1} more` : "";
+    const [first, ...rest] = other === own ? [] : other.tools.filter((tool) => offered.has(fullName(tool)));
+    if (!first) continue;
+    const remove = `Run \`xwebmcp remove ${other.only ? first.namespace : other.spec}\` first`;
     throw new Error(
-      `Two sources claim ${names[0]}${rest}: this one, and ${other.spec}, which is installed. ` +
-        `Run \`xwebmcp remove ${other.spec}\` first, or add a narrower path.`,
+      `Two sources claim ${fullName(first)}${rest.length > 0 ? ` and ${rest.length} more` : ""}: this one, and ` +
+        `${other.spec}${other.base_url ? ` for ${other.base_url}` : ""}, which is installed. ` +
+        `${remove}, or ${origin.base_url ? "give this one another namespace with --as" : "add a narrower path"}.`,
     );
   }
 }
 
-function compare(home: Home, previous: LockedSource | undefined, source: LockedSource): Change[] {
-  const version = (tool: LockedTool | undefined, from?: LockedSource): Version | undefined => {
-    const bytes = tool && previous && readIntact(pathOf(home, tool, from), tool.sha256);
+/** A tool that is new counts against all that the source could touch, so that a new name gains nothing. */
+function compare(home: Home, previous: LockedSource | undefined, tools: Map<string, LockedTool>): Change[] {
+  const version = (tool: LockedTool | undefined): Version | undefined => {
+    const bytes = tool && previous && readIntact(pathOf(home, tool, previous), tool.sha256);
     return tool && { tool, text: bytes ? decodeText(bytes) : undefined };
   };
-  const byName = (tools: LockedTool[] = []) => new Map(tools.map((tool) => [fullName(tool), tool]));
-  const [before, after] = [byName(previous?.tools), byName(source.tools)];
-  const names = [...new Set([...before.keys(), ...after.keys()])].sort();
-  return names.flatMap((name) => {
-    const [old, next] = [before.get(name), after.get(name)];
+  const before = byName(previous?.tools);
+  const sourceSites = sitesOf(previous?.tools.flatMap(({ url_patterns = [] }) => url_patterns));
+  return [...new Set([...before.keys(), ...tools.keys()])].sort().flatMap((name) => {
+    const [old, next] = [before.get(name), tools.get(name)];
     const sameCode = old && next && (old.id === next.id || old.sha256 === next.sha256);
     // The Go program keeps no notes, so finding some is no change.
     const sameNotes = old?.notes === next?.notes || previous?.url === undefined;
-    if (sameCode && old.status === next.status && sameNotes) return [];
-    return [{ name, before: version(old, previous), after: version(next, source) }];
+    const known = old ? sitesOf(old.url_patterns) : sourceSites;
+    const gained = previous ? sitesOf(next?.url_patterns).filter((site) => !known.includes(site)) : [];
+    if (sameCode && old.status === next.status && sameNotes && gained.length === 0) return [];
+    return [{ name, before: version(old), after: version(next), gained }];
   });
 }
 
-/** Installs a source, or updates it. Any failure leaves the library as it was. */
-export async function addSource(home: Home, text: string, options: ReadOptions): Promise<AddReport> {
-  const content = await readSourceContent(text, options);
-  const { origin } = content;
-  const { good, tools, skipped } = await sortOut(home, content, options);
-  if (good.length === 0) {
-    throw new Error([`No tool file of ${origin.spec} can be installed.`, ...skipped.map((s) => s.message)].join("\n"));
+function applyOffer(home: Home, lock: Lock, offer: Offer, yes: boolean): Omit<AddReport, "allowed" | "revoked"> {
+  const { origin } = offer;
+  const previous = lock.sources.find(
+    (each) =>
+      ownerOfSource(each) === ownerOfSource(origin) && each.only === origin.only && each.base_url === origin.base_url,
+  );
+  refuseConflicts(lock, previous, offer);
+
+  const tools = byName(offer.tools);
+  const skipped = offer.skipped.map((each) => ({ ...each, kept: Array<string>() }));
+  const restored: string[] = [];
+  for (const old of previous?.tools ?? []) {
+    const name = fullName(old);
+    const intact = currentHash(pathOf(home, old, previous)) === old.sha256;
+    if (!intact && tools.get(name)?.sha256 === old.sha256) restored.push(name);
+    const broken = skipped.find(({ file }) => file === old.file);
+    if (!intact || tools.has(name) || !broken) continue;
+    broken.kept.push(name);
+    tools.set(name, old);
   }
-  const namespaces = new Set(good.map(({ namespace }) => namespace));
-  // A damaged file allows nothing, and `list` reports it.
-  const allowed = [...(await readAllowed(home).catch(() => []))].filter(([namespace]) => namespaces.has(namespace));
-  const revoked: string[] = [];
-  const listeners: UpdateListeners = { onRevoked: (lines) => revoked.push(...lines), onWarning: options.onWarning };
+
+  for (const file of offer.files) storeFile(home, file);
+  const offered = compare(home, previous, tools);
+  const waiting = offered.filter(({ gained }) => !yes && gained.length > 0);
+  for (const { name, before } of waiting) {
+    if (before) tools.set(name, before.tool);
+    else tools.delete(name);
+  }
+  const changes = offered.filter((change) => !waiting.includes(change));
+
+  const source = { ...previous, ...origin, updated_at: previous?.updated_at ?? "", tools: [...tools.values()] };
+  // A restored file counts, since the lock's change is what tells a running browser.
+  if (changes.length + restored.length > 0 || previous?.commit !== source.commit) {
+    source.updated_at = new Date().toISOString();
+  }
+  lock.sources = previous ? lock.sources.map((each) => (each === previous ? source : each)) : [...lock.sources, source];
+  checkLockSizes(lock);
+  const mended = lock.installed.map(fullName).filter((name) => tools.has(name));
+  return { source, previous, changes, waiting, skipped, restored, mended };
+}
+
+/** Installs a source, or updates it. Any failure leaves the library as it was. */
+export async function addSource(home: Home, offer: Offer, { yes, signal, onWarning }: AddOptions): Promise<AddReport> {
+  const revoked: Allowance[] = [];
   const change = (lock: Lock) => {
-    options.signal?.throwIfAborted();
-    const key = sourceKey(origin.url, origin.path);
-    const previous = lock.sources.find((each) => sourceKey(urlOf(each), each.path) === key);
-    refuseConflicts(lock, previous, tools);
-
-    const skippedFiles = new Map(skipped.map((each) => [each.file, each]));
-    const restored: string[] = [];
-    for (const old of previous?.tools ?? []) {
-      const name = fullName(old);
-      const intact = currentHash(pathOf(home, old, previous)) === old.sha256;
-      if (!intact && tools.get(name)?.sha256 === old.sha256) restored.push(name);
-      if (!intact || tools.has(name) || !skippedFiles.has(old.file)) continue;
-      skippedFiles.get(old.file)?.kept.push(name);
-      tools.set(name, old);
-    }
-
-    const source = { ...previous, ...origin, updated_at: previous?.updated_at ?? "", tools: [...tools.values()] };
-    lock.sources = previous
-      ? lock.sources.map((each) => (each === previous ? source : each))
-      : [...lock.sources, source];
-    checkLockSizes(lock);
-    for (const file of good) storeFile(home, file);
-    const changes = compare(home, previous, source);
-    // A restored file counts, since the lock's change is what tells a running browser.
-    if (changes.length + restored.length > 0 || previous?.commit !== source.commit) {
-      source.updated_at = new Date().toISOString();
-    }
-    const mended = lock.installed.map(fullName).filter((name) => tools.has(name));
-    return { source, previous, changes, skipped, restored, mended, allowed };
+    signal?.throwIfAborted();
+    return applyOffer(home, lock, offer, yes);
   };
-  return { ...(await updateLock(home, change, listeners)), revoked };
+  const report = await updateLock(home, change, { onRevoked: (gone) => revoked.push(...gone), onWarning });
+  const isOwn = ({ namespace, owner }: Allowance) =>
+    owner === ownerOfSource(report.source) && report.source.tools.some((tool) => tool.namespace === namespace);
+  // A damaged file allows nothing, and `list` reports it.
+  return { ...report, revoked, allowed: (await readAllowed(home).catch(() => [])).filter(isOwn) };
 }

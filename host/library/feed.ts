@@ -4,7 +4,7 @@ import { CodedError, messageOf } from "../../shared/base/errors.ts";
 import type { LibraryFeed, LibrarySnapshot } from "../../shared/protocol/library-feed.ts";
 import { decodeText, fileStamp } from "../system/files.ts";
 import { FOLDER_MODE, type Home } from "../system/home.ts";
-import { readAllowed, setAllowed } from "./store/allowed.ts";
+import { allow, presentOwners, readAllowed, revoke } from "./store/allowed.ts";
 import { loadFiles, toToolFile } from "./store/load.ts";
 import { readLock } from "./store/lock.ts";
 import { readIntact, referencedFiles, storedPath } from "./store/store.ts";
@@ -25,7 +25,9 @@ async function readLibrary(home: Home): Promise<LibrarySnapshot> {
   } catch (error) {
     warn(error);
   }
-  await readAllowed(home).then((allowed) => (snapshot.allowed = Object.fromEntries(allowed)), warn);
+  const allowed = await readAllowed(home).catch((error: unknown) => (warn(error), []));
+  const domainsOf = (name: string) => new Set(allowed.flatMap((each) => (each.namespace === name ? each.domain : [])));
+  snapshot.allowed = Object.fromEntries(allowed.map(({ namespace }) => [namespace, [...domainsOf(namespace)]]));
   return snapshot;
 }
 
@@ -46,21 +48,33 @@ export function libraryFeed(home: Home): LibraryFeed {
     readLibrary: () => readLibrary(home),
     readSource: ({ hash }) => readSource(home, hash),
     async setAllowed({ namespace, domain, allowed }) {
-      await setAllowed(home, namespace, domain, allowed);
+      if (allowed) await allow(home, namespace, presentOwners(await readLock(home), namespace), domain);
+      else await revoke(home, (each) => each.namespace === namespace && each.domain === domain);
       return null;
     },
   };
 }
 
+export interface LibraryWatch {
+  /** Looks now, so that a request which follows a command does not overtake the news of it. */
+  catchUp(): void;
+  stop(): Promise<void>;
+}
+
 /** Calls `onChange` when the lock, the allowed sites or one of the user's own tool files may have changed. */
-export function watchLibrary(home: Home, onChange: () => void): () => Promise<void> {
+export function watchLibrary(home: Home, onChange: () => void): LibraryWatch {
   mkdirSync(home.root, { recursive: true, mode: FOLDER_MODE });
   const stamp = () => `${fileStamp(home.lock)} ${fileStamp(home.allowed)}`;
-  const atStart = stamp();
+  let told = stamp();
+  const tell = () => {
+    told = stamp();
+    onChange();
+  };
+  const catchUp = () => void (stamp() === told || tell());
   const wanted = (path: string) =>
     [home.lock, home.allowed, home.myTools].includes(path) || path.startsWith(home.myTools + sep);
   const onError = (message: string) => console.error(`Cannot watch ${home.root}: ${message}. Use \`xwebmcp attach\`.`);
-  const { ready, stop } = watchFolders(home.root, wanted, { onChange, onError });
-  void ready.then(() => stamp() === atStart || onChange());
-  return stop;
+  const { ready, stop } = watchFolders(home.root, wanted, { onChange: tell, onError });
+  void ready.then(catchUp);
+  return { catchUp, stop };
 }

@@ -9,8 +9,10 @@ import { isMissing } from "../system/files.ts";
 import type { Home } from "../system/home.ts";
 import { describeFile, fileTooLarge, type RawFile } from "./store/describe.ts";
 import { lockEntries } from "./store/entries.ts";
+import { originalOf } from "./store/load.ts";
 import { dropTools, type LockedTool } from "./store/lock.ts";
 import { editablePath, replaceInstalled, saveEditable } from "./store/my-tools.ts";
+import { atOwnHost } from "./store/own-host.ts";
 import { storeFile } from "./store/store.ts";
 import { updateLock } from "./store/update.ts";
 
@@ -65,18 +67,22 @@ async function rawFileOf({ path, source, namespace }: InstallRequest): Promise<R
 export async function installTool(home: Home, request: InstallRequest): Promise<Installed> {
   const described = await describeFile(await rawFileOf(request), home);
   const { namespace } = described;
-  const tools = described.tools.map(({ id, kind, match, tool, examples }) => ({
-    id,
-    namespace,
-    kind,
-    match,
-    tool,
-    examples,
-  }));
-  return updateLock(home, async (lock) => {
+  return updateLock(home, async (lock, { staged }) => {
+    const original = originalOf(lock, lockEntries(described));
+    const tools = described.tools
+      .map((entry) => atOwnHost(entry, original ?? {}))
+      .map(({ id, kind, match, tool, examples, baseUrl }) => ({
+        id,
+        namespace,
+        kind,
+        match,
+        tool,
+        examples,
+        base_url: baseUrl,
+      }));
     storeFile(home, described);
     if (request.source !== undefined) {
-      return { namespace, tools, file: await saveEditable(home, lock, described), note: FOLLOWED };
+      return { namespace, tools, file: await saveEditable(home, lock, described, staged), note: FOLLOWED };
     }
     const own = lock.installed.find(
       (tool) => tool.namespace === namespace && editablePath(home, tool) === described.file,

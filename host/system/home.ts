@@ -18,6 +18,9 @@ export function homeAt(root: string, run = join(root, "run")) {
     /** Set-up's copy of the built host, and its launchers. */
     app: join(root, "app"),
     lock: join(root, "lock.json"),
+    /** The lock as we last wrote it, and one that `repair` replaced. */
+    goodLock: join(root, "lock.good.json"),
+    damagedLock: join(root, "lock.damaged.json"),
     tools: join(root, "tools"),
     /** The tools that were saved from source text, as files for the user to edit. */
     myTools: join(root, "my-tools"),

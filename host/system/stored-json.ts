@@ -8,12 +8,10 @@ export async function readStoredJson<Schema extends z.ZodType>(
   path: string,
   version: number,
   schema: Schema,
+  wayBack = "Repair it, or move it away to start without it.",
 ): Promise<z.output<Schema> | null> {
   const damaged = (why: string) =>
-    new CodedError(
-      "invalid_input",
-      `${path} is damaged (${why}) and was left as it is. Repair it, or move it away to start without it.`,
-    );
+    new CodedError("invalid_input", `${path} is damaged (${why}) and was left as it is. ${wayBack}`);
   let value: unknown;
   try {
     value = JSON.parse(await readTextFile(path));

@@ -3,6 +3,13 @@ import type { Warning } from "./shapes.ts";
 import { namespaceSchema, type ToolFile } from "./tool-files.ts";
 import type { ApiOf } from "./validate.ts";
 
+/** A further site that the user allowed. `owner` is the source or layer that asked: see `ownerOf`. */
+export interface Allowance {
+  namespace: string;
+  owner: string;
+  domain: string;
+}
+
 export interface LibrarySnapshot {
   /** The `installed` and `added` layers, without their source. */
   files: ToolFile[];

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sha256Of } from "../../host/system/hash.ts";
+import { readAllowed } from "../../host/library/store/allowed.ts";
 import { readLock } from "../../host/library/store/lock.ts";
 import { constantTool, definition, libraryWorkspace } from "../support/tool-repository.ts";
 import { until } from "../support/until.ts";
@@ -74,14 +75,14 @@ test("a mend outlasts an update of its source, and removing it brings the origin
 });
 
 test("a namespace's allowed sites go with its last tool", async () => {
-  const { save, remove, must, feed } = await withServer();
-  const allowed = async () => (await feed.readLibrary({})).allowed;
+  const { save, remove, must, home } = await withServer();
+  const allowed = () => readAllowed(home);
   await save(pair("v1"));
   await must("allow", "shop.example", "pay.example");
   await remove("left");
-  expect(await allowed()).toEqual({ "shop.example": ["pay.example"] });
+  expect(await allowed()).toEqual([{ namespace: "shop.example", owner: "installed", domain: "pay.example" }]);
   await remove("right");
-  expect(await allowed()).toEqual({});
+  expect(await allowed()).toEqual([]);
 });
 
 test("bad input is refused with its code, and the installed version stays", async () => {
@@ -129,4 +130,10 @@ test("dev holds a namespace to the same size, and refuses a path that is not the
   const { output } = workspace.spawnCli(["dev", "big"]);
   await until(() => output.stdout.includes("error: The namespace big would hold more than 8 MB"));
   expect(await cli(["dev", "nope"])).toMatchObject({ code: 1, stderr: expect.stringContaining("no folder or file") });
+});
+
+test("a host with a port is no namespace, and the refusal gives the name to use", async () => {
+  const { mcp } = await withServer();
+  const reply = await mcp.call("install_tool", { namespace: "localhost:3000", source: constantTool("find") });
+  expect(JSON.stringify(reply)).toContain("such as localhost-3000");
 });

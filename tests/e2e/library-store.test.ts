@@ -2,6 +2,7 @@ import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, ut
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { sha256Of } from "../../host/system/hash.ts";
+import { readAllowed } from "../../host/library/store/allowed.ts";
 import { storedPath } from "../../host/library/store/store.ts";
 import { constantTool, definition, libraryWorkspace, writeFiles, writeGoHome } from "../support/tool-repository.ts";
 import { CLI, ROOT } from "../support/workspace.ts";
@@ -29,6 +30,7 @@ describe("an update", () => {
     );
     expect(first.stdout).toContain(`Added acme/tools at main ${repo.first.slice(0, 12)}, 3 tools.`);
     expect(first.stderr).toContain("has no spec_version");
+    expect(first.stdout).toContain("Next, grant 1 site (shop.example)");
     expect((await must("add", "acme/tools")).stdout).toMatch(/^Nothing changed: acme\/tools at main \w+, 3 tools.\n$/);
 
     const patterns = ["https://shop.example/*", "https://login.bank.example/*"];
@@ -37,7 +39,7 @@ describe("an update", () => {
       [at("fresh")]: constantTool("fresh", { patterns: ["https://*/*"] }),
       "registry.json": registry("find", "fresh", "same"),
     });
-    const { stdout } = await must("add", "acme/tools");
+    const { stdout } = await must("add", "acme/tools", "--yes");
     expect(stdout.match(/^[-+~] shop\S+/gm)).toEqual([
       "~ shop.example/find",
       "+ shop.example/fresh",
@@ -68,18 +70,6 @@ describe("an update", () => {
       expect(await tools()).toEqual(returning("v1", "find"));
     },
   );
-
-  test("that empties a namespace revokes its allowed sites, and no other's", async () => {
-    const { repository, must, feed } = libraryWorkspace();
-    const news = "domains/news.example/read.js";
-    const repo = repository("acme/tools", { ...version("v1", "find", "gone"), [news]: constantTool("read") });
-    await must("add", "acme/tools");
-    for (const namespace of ["shop.example", "news.example", "only-in-dev"])
-      await must("allow", namespace, "pay.example");
-    repo.commit({ [news]: null, [at("gone")]: null });
-    expect((await must("add", "acme/tools")).stdout).toContain("news.example is no longer allowed on pay.example.");
-    expect(Object.keys((await feed.readLibrary({})).allowed)).toEqual(["shop.example", "only-in-dev"]);
-  });
 
   test("skips a broken file, and keeps the version that worked", async () => {
     const { repository, must, tools } = libraryWorkspace();
@@ -141,7 +131,7 @@ describe("an update", () => {
 });
 
 test("commands at once lose no one's work, and all that they write is private", async () => {
-  const { repository, must, tools, feed, home } = libraryWorkspace();
+  const { repository, must, tools, home } = libraryWorkspace();
   const names = ["a", "b", "c", "d"];
   for (const name of names) repository(`acme/${name}`, version("v1", name));
   repository("acme/old", { "old.js": constantTool("old") });
@@ -151,7 +141,7 @@ test("commands at once lose no one's work, and all that they write is private", 
     must("remove", "acme/old"),
   ]);
   expect(await tools()).toEqual(returning("v1", ...names));
-  expect((await feed.readLibrary({})).allowed["shop.example"]).toHaveLength(4);
+  expect(new Set((await readAllowed(home)).map(({ domain }) => domain)).size).toBe(4);
   for (const name of ["", ...readdirSync(home.root, { recursive: true, encoding: "utf8" })]) {
     const stats = statSync(join(home.root, name));
     expect(stats.mode & 0o777, name).toBe(stats.isDirectory() ? 0o700 : 0o600);
@@ -160,7 +150,7 @@ test("commands at once lose no one's work, and all that they write is private", 
 
 describe("damage", () => {
   test.each([
-    ['{"version": 1, "sources": [', "is damaged (it is not JSON)"],
+    ['{"version": 1, "sources": [', "is damaged (it is not JSON) and was left as it is. Run `xwebmcp repair`"],
     ['{"version": 1, "sources": [{"spec": 3}]}', "is damaged (sources.0.spec"],
     ['{"version": 2}', "has version 2, and this xwebmcp reads version 1"],
   ])("the lock %s is reported and never overwritten", async (text, cause) => {
@@ -174,6 +164,18 @@ describe("damage", () => {
       warnings: [{ message: expect.stringContaining(cause) }],
     });
     expect(readFileSync(home.lock, "utf8")).toBe(text);
+  });
+
+  test("repair brings back the lock as it was last written, and keeps the damaged one", async () => {
+    const { repository, must, home, tools } = libraryWorkspace();
+    repository("acme/tools", version("v1", "find", "list"));
+    await must("add", "acme/tools");
+    await must("remove", "shop.example/list");
+    expect((await must("repair")).stdout).toContain("not damaged");
+    writeFiles(home.root, { "lock.json": "\0\0\0" });
+    expect((await must("repair")).stdout).toContain("Restored 1 tool from the last good copy");
+    expect(await tools()).toEqual(returning("v1", "find"));
+    expect(readFileSync(home.damagedLock, "utf8")).toBe("\0\0\0");
   });
 
   test("a file that no longer matches its hash is reported and not loaded, until add restores it", async () => {
@@ -219,28 +221,4 @@ describe("a home of the Go program", () => {
     writeFiles(home.root, { "lock.json": '{"version":1,"sources":null}' });
     expect((await must("list")).stdout).toContain("The library is empty");
   });
-});
-
-test("allow records a site until it is revoked or its namespace is removed", async () => {
-  const { repository, must, cli, feed, home } = libraryWorkspace();
-  const allowed = async () => (await feed.readLibrary({})).allowed;
-  repository("acme/tools", version("v1", "find", "list"));
-  await must("add", "acme/tools");
-  await must("allow", "shop.example", "https://Accounts.Example.co.uk/login");
-  await must("allow", "shop.example", "pay.example");
-  expect(await allowed()).toEqual({ "shop.example": ["example.co.uk", "pay.example"] });
-  expect((await cli(["allow", "shop.example", "co.uk"])).code).toBe(2);
-  await must("allow", "shop.example", "pay.example", "--revoke");
-  expect((await must("list")).stdout).toContain("allowed\n  shop.example  example.co.uk\n");
-  expect((await must("add", "acme/tools")).stdout).toContain("Tools in shop.example may also touch example.co.uk");
-
-  expect((await cli(["remove", "shop.example/nope"])).stderr).toContain("has no source, namespace or tool called");
-  expect((await must("remove", "shop.example")).stdout).toContain(
-    "Removed 2 tools.\nshop.example is no longer allowed on example.co.uk.",
-  );
-  expect(await allowed()).toEqual({});
-
-  writeFiles(home.root, { "allowed.json": '{"version":2}' });
-  expect((await cli(["allow", "shop.example", "pay.example"])).stderr).toContain("has version 2");
-  expect(readFileSync(home.allowed, "utf8")).toBe('{"version":2}');
 });

@@ -46,7 +46,11 @@ async function route(fleet: Fleet, key: string, query: URLSearchParams, text: st
     return [200, { tools: await fleet.tools(query.get("exclude_custom") === "true") }];
   }
   if (key === "POST /webmcp/invoke") return [200, await fleet.invoke(parse(bodies.invoke, text))];
-  if (key === "GET /webmcp/custom-tools") return [200, { tools: await fleet.definitions() }];
+  if (key === "GET /webmcp/custom-tools") {
+    const listing = { tools: await fleet.definitions() };
+    if (Buffer.byteLength(JSON.stringify(listing)) > 256 * 1024) throw new HttpError(500, "failed to list tools");
+    return [200, listing];
+  }
   if (key === "POST /repl") return [200, await fleet.repl(parse(bodies.repl, text))];
   if (key === "POST /webmcp/custom-tools") {
     const body = parse(bodies.add, text);

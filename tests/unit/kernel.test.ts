@@ -1,6 +1,10 @@
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { KernelBrowser } from "../../host/backends/kernel/kernel-browser.ts";
+import { addSource } from "../../host/library/add.ts";
+import { readOffer } from "../../host/library/offer.ts";
+import { removeFromLibrary } from "../../host/library/remove.ts";
 import { type KernelStandIn, memoryFleet, startKernel } from "../support/kernel.ts";
+import { constantTool, writeFiles } from "../support/tool-repository.ts";
 import { Workspace } from "../support/workspace.ts";
 
 const INVOKE = "POST /webmcp/invoke";
@@ -90,6 +94,51 @@ describe("tabs and tools", () => {
     expect((await failure(browser.invoke({ ...ECHO, timeout_sec: 121 }))).message).toMatch(/120 s/);
     expect((await failure(browser.invoke({ ...ECHO, input: { a: "x".repeat(2 ** 20) } }))).code).toBe("too_large");
     expect(kernel.requests).toEqual([]);
+  });
+});
+
+describe("the library", () => {
+  const ADD = "POST /webmcp/custom-tools";
+  async function add(files, choice = {}) {
+    writeFiles(`${w.dir}/tools`, files);
+    const listeners = { onProgress() {}, onWarning() {} };
+    await addSource(w.home, await readOffer(w.home, `${w.dir}/tools`, choice, listeners), { yes: true, ...listeners });
+  }
+
+  test("works past the 256 KiB that Kernel can list, and is not sent again for that", async () => {
+    const wordy = (name, patterns?) => constantTool(name, { patterns }).replace("Does", "Does much. ".repeat(10_000));
+    await add({
+      "a/one.js": wordy("one"),
+      "b/two.js": wordy("two"),
+      "c/far.js": wordy("far", ["https://far.example/*"]),
+    });
+    expect(await browser.syncLibrary({})).not.toHaveProperty("warnings");
+    const { tools, warnings } = await connect().listCustomTools({ brief: true });
+    expect([tools.map(({ tool }) => tool.name), warnings[0].code]).toEqual([["one", "two", "far"], "too_large"]);
+    expect((await connect().listTools({})).tools[1].source.custom.id).toBe(tools[0].id);
+    expect((await connect().invoke({ tool: "b/two" })).output).toBe("v1");
+    expect((await failure(connect().invoke({ tool: "c/far" }))).code).toBe("page_required");
+    expect((await failure(connect().invoke({ tool_ref: "0:gone" }))).code).toBe("tool_not_found");
+    expect(kernel.received(ADD)).toHaveLength(3);
+
+    fleet.repl({ code: "", reset: true });
+    expect((await browser.invoke({ tool: "a/one" })).output).toBe("v1");
+    await removeFromLibrary(w.home, "a", {});
+    await browser.listTools({});
+    expect(fleet.definitions().map(({ namespace }) => namespace)).toEqual(["b", "c"]);
+  });
+
+  test.each([
+    ["page", "execute: async (input, { baseUrl }) => baseUrl"],
+    ["page", "async execute(input, { baseUrl }) { return baseUrl; }"],
+    ["cdp", "execute: async (input, { baseUrl }) => baseUrl"],
+  ])("a %s tool with %s is sent for the user's own host", async (kind, execute) => {
+    const file = constantTool("where", { kind, patterns: ["https://app.example/*"] }).replace(/execute.*/, execute);
+    await add({ "app.example/where.js": file }, { at: "https://blog.example" });
+    expect(await browser.invoke({ tool: "blog.example/where" })).toMatchObject({
+      output: "https://blog.example",
+      tab_id: 2,
+    });
   });
 });
 

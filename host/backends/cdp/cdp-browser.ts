@@ -58,14 +58,18 @@ class Engines {
     const [clientEnd, engineEnd] = channelPair();
     const library = this.dev.over(libraryFeed(this.#home));
     const starting = Engine.start({ driver, sandbox: quickJsSandbox, library });
-    const libraryChanged = () => void starting.then((engine) => engine.libraryChanged()).catch(ignore);
-    const watchers = [watchLibrary(this.#home, libraryChanged), this.dev.watch(libraryChanged)];
+    let engine: Engine | void;
+    // At once where it can be, so that the read has begun before the request that prompted it arrives.
+    const libraryChanged = () =>
+      void (engine?.libraryChanged() ?? starting.then((started) => started.libraryChanged()).catch(ignore));
+    const watch = watchLibrary(this.#home, libraryChanged);
+    const watchers = [() => watch.stop(), this.dev.watch(libraryChanged)];
 
     let stopped: Promise<void> | undefined;
     const tearDown = async () => {
       // First, so that a call under way ends as `outcome_unknown`, not with the failure of its next command.
       engineEnd.close();
-      const engineStopped = starting.then((engine) => engine.stop()).catch(ignore);
+      const engineStopped = starting.then((started) => started.stop()).catch(ignore);
       await Promise.all([driver.stop(), ...watchers.map((stopWatching) => stopWatching())]);
       await connection.close();
       await engineStopped;
@@ -75,7 +79,7 @@ class Engines {
     connection.onDrop = () => void stop();
 
     const tooSlow = setTimeout(() => void stop(), CONNECT_MS);
-    const engine = await starting.catch(ignore).finally(() => clearTimeout(tooSlow));
+    engine = await starting.catch(ignore).finally(() => clearTimeout(tooSlow));
     if (!engine || stopped || this.#closing.signal.aborted) {
       await stop();
       throw new CodedError(
@@ -84,6 +88,11 @@ class Engines {
       );
     }
     engine.serve(engineEnd);
+    const serve = engineEnd.onMessage;
+    engineEnd.onMessage = (message) => {
+      watch.catchUp();
+      serve?.(message);
+    };
     return clientEnd;
   }
 

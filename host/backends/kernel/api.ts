@@ -64,8 +64,10 @@ export class KernelApi {
     return this.#readResult(reply, toolsReply).tools;
   }
 
+  /** `null` for a 500, which is what Kernel answers once the listing passes 256 KiB. */
   async definitions(signal?: AbortSignal) {
-    return this.#readResult(await this.#read(CUSTOM_TOOLS, signal), definitionsReply).tools;
+    const reply = await this.#read(CUSTOM_TOOLS, signal, 500);
+    return reply.status === 500 ? null : this.#readResult(reply, definitionsReply).tools;
   }
 
   async invoke(body: { tool_ref: string; input: unknown; timeout_sec: number }, signal?: AbortSignal) {
@@ -107,7 +109,7 @@ export class KernelApi {
     return { url: new URL(this.address + path), key: this.#key };
   }
 
-  async #read(path: string, signal?: AbortSignal): Promise<HttpReply> {
+  async #read(path: string, signal?: AbortSignal, finalStatus?: number): Promise<HttpReply> {
     const request = { ...this.#request(path), method: "GET" as const, timeoutMs: REQUEST_MS, signal };
     for (let attempt = 0; ; attempt++) {
       const backOff = BACK_OFF_MS[attempt];
@@ -116,7 +118,8 @@ export class KernelApi {
         throw new CodedError("browser_not_connected", `${error.message} Check the network and try again.`);
       });
       const waitMs = Math.max(backOff ?? Infinity, reply?.retryAfterMs ?? 0);
-      if (reply && (waitMs > MAX_RETRY_AFTER_MS || (reply.status !== 429 && reply.status < 500))) return reply;
+      const isFinal = reply && (reply.status === finalStatus || (reply.status !== 429 && reply.status < 500));
+      if (reply && (isFinal || waitMs > MAX_RETRY_AFTER_MS)) return reply;
       await sleep(waitMs, undefined, { signal });
     }
   }

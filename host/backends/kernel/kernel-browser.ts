@@ -71,20 +71,20 @@ export class KernelBrowser implements Browser {
   };
 
   readonly listCustomTools: Browser["listCustomTools"] = async (request, options) => {
-    await this.#library.ensure();
-    const all = (await this.#api.definitions(options?.signal)).map((each) => this.#library.asOurs(each));
-    const { tools, ...rest } = listDefinitions(all, request);
+    const { definitions, warnings } = await this.#library.definitions(options?.signal);
+    const { tools, ...rest } = listDefinitions(definitions, request);
     return {
       tools: request.include_source ? await Promise.all(tools.map((each) => this.#library.withSource(each))) : tools,
       pending_origins: [],
       ...rest,
-      ...some(this.#library.warnings),
+      ...some(warnings),
     };
   };
 
-  readonly syncLibrary: Browser["syncLibrary"] = ({ namespace }, options) => {
-    this.#library.forget();
-    return this.listCustomTools({ namespace, limit: Infinity }, options);
+  readonly syncLibrary: Browser["syncLibrary"] = async ({ namespace }, options) => {
+    await this.#library.attachNow((each) => each === (namespace ?? each));
+    const { tools, pending_origins } = await this.listCustomTools({ namespace, limit: Infinity }, options);
+    return { tools, pending_origins, ...some(this.#library.warnings) };
   };
 
   readonly setDevTools: Browser["setDevTools"] = async ({ files }) => {
@@ -174,7 +174,7 @@ export class KernelBrowser implements Browser {
       this.#lastTabs.set(tool.source.custom?.namespace, tool.source.tab_id);
       return tool.tool_ref;
     }
-    const known = (await this.#api.definitions(signal)).find(
+    const known = (await this.#library.definitions(signal)).definitions.find(
       (each) => `${each.namespace}/${each.tool.name}` === fullName,
     );
     if (!known)
@@ -196,7 +196,7 @@ export class KernelBrowser implements Browser {
       const replaced = cell.reset || result.repl_terminated || result.repl_id !== (this.#replId ?? result.repl_id);
       this.#replId = result.repl_terminated ? undefined : result.repl_id;
       // If this fails, the next call tries again and reports why.
-      if (replaced) await this.#library.attachNow().catch(ignore);
+      if (replaced) await this.#library.attachNow(() => true).catch(ignore);
       return result;
     } catch (error) {
       if (!(error instanceof Unanswered)) throw error;

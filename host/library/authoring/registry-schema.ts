@@ -25,6 +25,12 @@ export const entrySchema = z.looseObject({
     .optional()
     .describe("Needed for any patterns but https://<domain>/* with https://*.<domain>/*."),
   external_hosts: z.array(hostName).optional().describe("The hosts outside the domain that url_patterns name."),
+  self_hosted: z
+    .boolean()
+    .optional()
+    .describe(
+      "The tool reads baseUrl, so `xwebmcp add --at` can install it for the user's own copy of the application.",
+    ),
   provenance: z
     .looseObject({
       qa_agent: z.string().max(200).nullish().describe("Who or what ran the test. Needed for qa_passed and verified."),

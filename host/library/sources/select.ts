@@ -9,6 +9,8 @@ export interface Selected {
   file: string;
   status?: string;
   notes?: string;
+  /** Whether the registry marks it so; absent without a registry. */
+  selfHosted?: boolean;
 }
 
 /** A path within a tree. `folderName` is the namespace of files at the root, in place of their stems. */
@@ -46,7 +48,8 @@ export function selectListed(registry: Registry, path: string, warn: (message: s
     const namespace = textOf(entry.namespace) ?? textOf(entry.domain) ?? namespaceByPlace(file);
     const key = `${namespace}/${file}`;
     if (!isUnder(file, path) || selected.has(key)) continue;
-    selected.set(key, { namespace, file, status: textOf(entry.status), notes: textOf(entry.notes) });
+    const [status, notes] = [textOf(entry.status), textOf(entry.notes)];
+    selected.set(key, { namespace, file, status, notes, selfHosted: entry.self_hosted === true });
   }
   return [...selected.values()];
 }

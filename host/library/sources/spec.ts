@@ -41,13 +41,14 @@ export function githubRepository(url: string): { owner: string; repo: string } |
 /** Equal for two spellings of one source. */
 export function sourceKey(url: string, path = ""): string {
   const github = githubRepository(url);
-  if (github) return `github.com/${github.owner}/${github.repo}\0${path}`.toLowerCase();
+  const inside = path && `//${path}`;
+  if (github) return `github.com/${github.owner}/${github.repo}${inside}`.toLowerCase();
   const bare = url
     .replace(SCHEME, "")
     .replace(/^[^@/]+@/, "")
     .replace(/\/?(\.git)?\/*$/, "");
   const located = SCHEME.test(url) ? bare : bare.replace(/:\/?/, "/");
-  return `${located.replace(/^[^/]*/, (host) => host.toLowerCase())}\0${path}`;
+  return `${located.replace(/^[^/]*/, (host) => host.toLowerCase())}${inside}`;
 }
 
 /** A path inside a repository, as git spells it; `null` if it leads outside. */

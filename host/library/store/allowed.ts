@@ -1,46 +1,69 @@
 import * as z from "zod";
+import type { Allowance } from "../../../shared/protocol/library-feed.ts";
 import { withFileLock } from "../../system/file-lock.ts";
 import type { Home } from "../../system/home.ts";
 import { readStoredJson, writeStoredJson } from "../../system/stored-json.ts";
+import { type Lock, ownersIn, readLock } from "./lock.ts";
 
-const VERSION = 1;
+const VERSION = 2;
 
-/** A list, not a record: `__proto__` is a valid namespace. */
-const allowedSchema = z.looseObject({
-  version: z.literal(VERSION),
-  allowed: z.array(z.looseObject({ namespace: z.string(), domain: z.string() })),
+/** The owners that are no source. Nothing on disk says which namespaces the first two hold. */
+const OWN_LAYERS = ["repl", "dev", "installed"];
+
+const allowedSchema = z.object({
+  version: z.literal([1, VERSION]),
+  /** Version 1 has no `owner`. */
+  allowed: z.array(z.object({ namespace: z.string(), owner: z.string().optional(), domain: z.string() })),
 });
 
-/** By namespace, the further domains that the user allowed. */
-export async function readAllowed(home: Home): Promise<Map<string, string[]>> {
-  const domains = new Map<string, string[]>();
-  const stored = await readStoredJson(home.allowed, VERSION, allowedSchema);
-  for (const { namespace, domain } of stored?.allowed ?? []) {
-    domains.set(namespace, [...(domains.get(namespace) ?? []), domain]);
-  }
-  return domains;
+/** Whom the user means by a namespace alone: those who have tools in it now, and never a source that comes later. */
+export function presentOwners(lock: Lock, namespace: string): string[] {
+  const owners = ownersIn(lock, namespace);
+  return owners.length > 0 ? owners : OWN_LAYERS;
 }
 
-/** Returns whether anything changed. */
-export function setAllowed(home: Home, namespace: string, domain: string, allow: boolean): Promise<boolean> {
+async function read(home: Home): Promise<{ isCurrent: boolean; allowed: Allowance[] }> {
+  const { version = VERSION, allowed = [] } = (await readStoredJson(home.allowed, VERSION, allowedSchema)) ?? {};
+  const lock = version === VERSION ? undefined : await readLock(home);
+  const withOwners = allowed.flatMap(({ namespace, owner, domain }) =>
+    (owner ? [owner] : lock ? presentOwners(lock, namespace) : []).map((each) => ({ namespace, owner: each, domain })),
+  );
+  return { isCurrent: version === VERSION, allowed: withOwners };
+}
+
+/** The further sites that the user allowed. */
+export async function readAllowed(home: Home): Promise<Allowance[]> {
+  return (await read(home)).allowed;
+}
+
+/** Takes away the allowances that `drop` picks, and gives `add`. Returns those that were picked. */
+function rewrite(home: Home, drop: (each: Allowance) => boolean, add: Allowance[] = []): Promise<Allowance[]> {
   return withFileLock(home.allowed, async (assertHeld) => {
-    const stored = (await readStoredJson(home.allowed, VERSION, allowedSchema)) ?? { version: VERSION, allowed: [] };
-    const others = stored.allowed.filter((each) => each.namespace !== namespace || each.domain !== domain);
-    if (allow === others.length < stored.allowed.length) return false;
-    stored.allowed = allow ? [...others, { namespace, domain }] : others;
+    const { allowed } = await read(home);
     assertHeld();
-    await writeStoredJson(home.allowed, stored);
-    return true;
+    await writeStoredJson(home.allowed, {
+      version: VERSION,
+      allowed: [...allowed.filter((each) => !drop(each)), ...add],
+    });
+    return allowed.filter(drop);
   });
 }
 
-/** Returns what to tell the user: a line for each site. */
-export async function revokeAll(home: Home, namespaces: string[]): Promise<string[]> {
-  if (namespaces.length === 0) return [];
-  const allowed = await readAllowed(home);
-  const revoked = namespaces.flatMap((namespace) =>
-    (allowed.get(namespace) ?? []).map((domain) => ({ namespace, domain })),
-  );
-  for (const { namespace, domain } of revoked) await setAllowed(home, namespace, domain, false);
-  return revoked.map(({ namespace, domain }) => `${namespace} is no longer allowed on ${domain}.`);
+/** Returns whether it was not allowed before. */
+export async function allow(home: Home, namespace: string, owners: string[], domain: string): Promise<boolean> {
+  const isSame = (each: Allowance) =>
+    each.namespace === namespace && each.domain === domain && owners.includes(each.owner);
+  const added = owners.map((owner) => ({ namespace, owner, domain }));
+  return (await rewrite(home, isSame, added)).length < owners.length;
+}
+
+export async function revoke(home: Home, isMeant: (each: Allowance) => boolean): Promise<Allowance[]> {
+  return (await readAllowed(home)).some(isMeant) ? rewrite(home, isMeant) : [];
+}
+
+/** Version 1 leaves the owners to the lock, so they are written down before the lock changes. */
+export async function pinOwners(home: Home): Promise<void> {
+  // A damaged file allows nothing, and `list` reports it.
+  const stored = await read(home).catch(() => null);
+  if (stored?.isCurrent === false) await rewrite(home, () => false);
 }

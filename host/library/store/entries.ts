@@ -1,6 +1,8 @@
 import { CodedError } from "../../../shared/base/errors.ts";
 import { LIMITS } from "../../../shared/base/limits.ts";
 import type { ToolEntry } from "../../../shared/protocol/tool-files.ts";
+import { siteOfPattern } from "../../../shared/tools/domains.ts";
+import { parsePattern } from "../../../shared/tools/patterns.ts";
 import { allTools, groupByFile, type Lock, type LockedTool } from "./lock.ts";
 import type { DescribedFile } from "./store.ts";
 
@@ -10,6 +12,19 @@ export function entryFields({ id, kind, match, tool }: ToolEntry) {
 
 export function lockEntries({ namespace, file, sha256, bytes, tools }: DescribedFile): LockedTool[] {
   return tools.map((definition) => ({ namespace, ...entryFields(definition), file, sha256, bytes: bytes.length }));
+}
+
+/** The sites that a tool with these patterns is held to. */
+export function sitesOf(patterns: string[] = []): string[] {
+  const siteOf = (pattern: string) => {
+    try {
+      return siteOfPattern(parsePattern(pattern));
+    } catch {
+      // Only the Go program's entry for a file that is not loaded holds an unchecked pattern.
+      return [];
+    }
+  };
+  return [...new Set(patterns.flatMap(siteOf))];
 }
 
 /** Throws `too_large` if the files of one namespace hold more source than a browser takes. */

@@ -3,7 +3,17 @@ import type { Warning } from "../../../shared/protocol/shapes.ts";
 import type { ToolEntry, ToolFile } from "../../../shared/protocol/tool-files.ts";
 import type { Home } from "../../system/home.ts";
 import { describeFiles, isBroken, type RawFile } from "./describe.ts";
-import { type FileGroup, fullName, groupByFile, type Lock, type LockedSource, stackName } from "./lock.ts";
+import {
+  addCommand,
+  type FileGroup,
+  fullName,
+  groupByFile,
+  type Lock,
+  type LockedSource,
+  ownerOfSource,
+  stackName,
+} from "./lock.ts";
+import { atOwnHost } from "./own-host.ts";
 import { currentHash, pathOf, readIntact, readMetadata, storeMetadata } from "./store.ts";
 
 /** One file of the lock, with either its tools or the reason that it is not loaded. */
@@ -11,6 +21,8 @@ export interface LoadedFile {
   group: FileGroup;
   /** Absent for the `installed` layer. */
   source?: LockedSource;
+  /** The source whose `add --at` says where these tools work: their own, or for a mend, the original's. */
+  placedBy?: LockedSource;
   path: string;
   /** Every definition in the file; the lock may name only some. */
   definitions: ToolEntry[];
@@ -18,7 +30,7 @@ export interface LoadedFile {
 }
 
 function problemOf({ group, source }: LoadedFile, code: string, cause: string): Warning {
-  const repair = source ? `Run \`xwebmcp add ${source.spec}\`` : "Install it again";
+  const repair = source ? `Run \`${addCommand(source)}\`` : "Install it again";
   return { code, message: `${group.map(fullName).join(", ")} is not loaded: ${cause} ${repair} to restore it.` };
 }
 
@@ -27,13 +39,18 @@ function mismatchOf(file: LoadedFile): Warning {
   return problemOf(file, "hash_mismatch", `${file.path} ${cause}.`);
 }
 
+export function originalOf({ sources }: Lock, mends: { namespace: string; name: string }[]): LockedSource | undefined {
+  const names = mends.map(fullName);
+  return sources.find(({ base_url, tools }) => base_url && tools.some((tool) => names.includes(fullName(tool))));
+}
+
 /** Checks every file against its hash. Only files without metadata, as the Go program leaves them, are evaluated. */
 export async function loadFiles(home: Home, lock: Lock): Promise<LoadedFile[]> {
   const undescribed: (RawFile & { loaded: LoadedFile })[] = [];
   const load = (group: FileGroup, source?: LockedSource) => {
     const [{ namespace, sha256, file }] = group;
     const path = pathOf(home, group[0], source);
-    const loaded: LoadedFile = { group, source, path, definitions: [] };
+    const loaded: LoadedFile = { group, source, placedBy: source ?? originalOf(lock, group), path, definitions: [] };
     const known = currentHash(path) === sha256 && readMetadata(home, namespace, sha256);
     const bytes = !known && readIntact(path, sha256);
     if (known) loaded.definitions = known;
@@ -63,17 +80,22 @@ export async function loadFiles(home: Home, lock: Lock): Promise<LoadedFile[]> {
 }
 
 /** The definitions that the lock names, with the registry's status and notes. */
-export function lockedDefinitions({ group, definitions }: LoadedFile): ToolEntry[] {
+export function lockedDefinitions({ group, definitions, source, placedBy }: LoadedFile): ToolEntry[] {
   return definitions.flatMap((definition) => {
     const locked = group.find(({ name }) => name === definition.tool.name) ?? group.find(({ id }) => id === undefined);
     if (!locked) return [];
-    const { status, notes } = locked;
-    return [{ ...definition, ...(status && { status }), ...(notes && { notes }) }];
+    const { id, url_patterns, status, notes } = locked;
+    const placed = atOwnHost(definition, placedBy ?? {});
+    // Evaluated again, a source's file could name other sites than those that the user agreed to.
+    const agreed = placed.match.url_patterns.filter((each) => !source || !id || url_patterns?.includes(each));
+    return [{ ...placed, match: { url_patterns: agreed }, ...(status && { status }), ...(notes && { notes }) }];
   });
 }
 
 export function toToolFile(loaded: LoadedFile): ToolFile {
   const [{ namespace, file, sha256 }] = loaded.group;
-  const layer = loaded.source ? "added" : "installed";
-  return { namespace, file: stackName(namespace, file), hash: sha256, layer, tools: lockedDefinitions(loaded) };
+  const layer = loaded.source
+    ? { layer: "added" as const, from: ownerOfSource(loaded.source) }
+    : { layer: "installed" as const };
+  return { namespace, file: stackName(namespace, file), hash: sha256, ...layer, tools: lockedDefinitions(loaded) };
 }

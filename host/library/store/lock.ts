@@ -1,8 +1,11 @@
 import { posix } from "node:path";
 import * as z from "zod";
-import { namespaceSchema } from "../../../shared/protocol/tool-files.ts";
+import { isRecord } from "../../../shared/base/text.ts";
+import { namespaceFor, namespaceSchema } from "../../../shared/protocol/tool-files.ts";
 import type { Home } from "../../system/home.ts";
+import { shellWord } from "../../system/processes.ts";
 import { readStoredJson } from "../../system/stored-json.ts";
+import { sourceKey } from "../sources/spec.ts";
 
 const VERSION = 1;
 
@@ -38,6 +41,9 @@ const sourceSchema = z.looseObject({
   owner: z.string(),
   repo: z.string(),
   path: optionalText,
+  /** The one namespace that was taken from it, and with `add --at`, where the user's copy of that application is. */
+  only: optionalText,
+  base_url: optionalText,
   ref: z.string().default(""),
   commit: z.string().default(""),
   updated_at: z.string().default(""),
@@ -54,8 +60,21 @@ export type LockedTool = z.output<typeof lockedToolSchema>;
 export type LockedSource = z.output<typeof sourceSchema>;
 export type Lock = z.output<typeof lockSchema>;
 
-export async function readLock(home: Home): Promise<Lock> {
-  return (await readStoredJson(home.lock, VERSION, lockSchema)) ?? { version: VERSION, sources: [], installed: [] };
+export async function readLock({ lock }: Pick<Home, "lock">): Promise<Lock> {
+  const stored = await readStoredJson(lock, VERSION, lockSchema, "Run `xwebmcp repair` to get the library back.");
+  return stored ?? { version: VERSION, sources: [], installed: [] };
+}
+
+/** A lock of those sources and tools in `remains` that are still whole. */
+export function wholeEntriesOf(remains: unknown): Lock {
+  const listAt = (value: unknown, key: string): unknown[] =>
+    isRecord(value) && Array.isArray(value[key]) ? value[key] : [];
+  const toolsAt = (value: unknown, key: string) =>
+    listAt(value, key).flatMap((tool) => lockedToolSchema.safeParse(tool).data ?? []);
+  const sources = listAt(remains, "sources").flatMap(
+    (source) => sourceSchema.safeParse({ ...Object(source), tools: toolsAt(source, "tools") }).data ?? [],
+  );
+  return { version: VERSION, sources, installed: toolsAt(remains, "installed") };
 }
 
 export function fullName({ namespace, name }: { namespace: string; name: string }): string {
@@ -85,8 +104,32 @@ export function groupByFile(tools: LockedTool[]): FileGroup[] {
   return [...groups.values()];
 }
 
-export function urlOf({ url, owner, repo }: LockedSource): string {
+type Place = Pick<LockedSource, "url" | "owner" | "repo" | "path">;
+
+export function urlOf({ url, owner, repo }: Place): string {
   return url ?? `https://github.com/${owner}/${repo}`;
+}
+
+/** The name under which a source holds the sites that the user allowed it, the same for every ref and spelling. */
+export const ownerOfSource = (source: Place) => sourceKey(urlOf(source), source.path);
+
+/** The sources that have tools in a namespace, and `installed` if that layer has. */
+export function ownersIn(lock: Lock, namespace: string): string[] {
+  const holds = (tools: LockedTool[]) => tools.some((tool) => tool.namespace === namespace);
+  const sources = lock.sources.filter(({ tools }) => holds(tools)).map(ownerOfSource);
+  return [...new Set(sources), ...(holds(lock.installed) ? ["installed"] : [])];
+}
+
+/** The command that installs this source again: as it was given, or as it is at one commit. */
+export function addCommand(source: LockedSource, commit = ""): string {
+  const { spec, only, base_url, path, tools } = source;
+  // A URL takes `#` before a ref, on GitHub too. Only there can a source have a path.
+  const pinned = `${[urlOf(source), ...(path?.split("/").map(encodeURIComponent) ?? [])].join("/")}#${commit}`;
+  const as = base_url && tools.find(({ namespace }) => namespace !== namespaceFor(new URL(base_url).host))?.namespace;
+  const flags = Object.entries({ only, at: base_url, as }).flatMap(([name, value]) =>
+    value ? [`--${name}`, value] : [],
+  );
+  return ["xwebmcp", "add", commit ? pinned : spec, ...flags].map(shellWord).join(" ");
 }
 
 /** A source goes with its last tool. */

@@ -1,15 +1,22 @@
 import { existsSync } from "node:fs";
-import { copyFile, readFile } from "node:fs/promises";
-import { join, sep } from "node:path";
+import { mkdir, readFile } from "node:fs/promises";
+import { dirname, join, sep } from "node:path";
 import { CodedError, messageOf } from "../../../shared/base/errors.ts";
 import type { Warning } from "../../../shared/protocol/shapes.ts";
-import { nullIfMissing, removeWithEmptyFolders, writePrivateFile } from "../../system/files.ts";
+import {
+  nullIfMissing,
+  removeWithEmptyFolders,
+  type StagedFile,
+  stageFile,
+  writePrivateFile,
+} from "../../system/files.ts";
 import { sha256Of } from "../../system/hash.ts";
-import type { Home } from "../../system/home.ts";
+import { FILE_MODE, FOLDER_MODE, type Home } from "../../system/home.ts";
 import { describeFile } from "./describe.ts";
 import { checkLockSizes, lockEntries } from "./entries.ts";
+import { loadFiles } from "./load.ts";
 import { allTools, type FileGroup, fullName, groupByFile, type Lock, type LockedTool } from "./lock.ts";
-import { currentHash, type DescribedFile, readMetadata, storeFile } from "./store.ts";
+import { currentHash, type DescribedFile, storeFile } from "./store.ts";
 
 // A tool installed from source text is also a file under `my-tools`, which is the user's to edit.
 
@@ -31,11 +38,12 @@ export function replaceInstalled(lock: Lock, entries: LockedTool[]): LockedTool[
 /** Before we overwrite or delete a file, work that the user did in it is copied aside. */
 async function keepEdits(path: string, tool: LockedTool): Promise<void> {
   const hash = currentHash(path);
-  if (hash !== null && hash !== tool.saved_sha256) await copyFile(path, `${path}.${hash.slice(0, 8)}.bak`);
+  if (hash !== null && hash !== tool.saved_sha256)
+    await writePrivateFile(`${path}.${hash.slice(0, 8)}.bak`, await readFile(path));
 }
 
-/** Writes the user's copy of a newly installed file, over the one that it replaces if no other tool needs that. */
-export async function saveEditable(home: Home, lock: Lock, described: DescribedFile) {
+/** Stages the user's copy of a newly installed file, over the one that it replaces if no other tool needs that. */
+export async function saveEditable(home: Home, lock: Lock, described: DescribedFile, staged: StagedFile[]) {
   const { namespace, sha256, tools } = described;
   if (/^\.+$/.test(namespace)) {
     throw new CodedError("invalid_input", "A namespace of only dots cannot name a folder. Use the site's domain.");
@@ -52,7 +60,8 @@ export async function saveEditable(home: Home, lock: Lock, described: DescribedF
     const strangers = !former && existsSync(path) && currentHash(path) !== sha256;
     if (strangers || lock.installed.some(usesIt)) continue;
     if (former) await keepEdits(path, former);
-    await writePrivateFile(path, described.bytes);
+    await mkdir(dirname(path), { recursive: true, mode: FOLDER_MODE });
+    staged.push(await stageFile(path, described.bytes, FILE_MODE));
     for (const entry of entries) Object.assign(entry, { file, saved_sha256: sha256 });
     return path;
   }
@@ -83,10 +92,11 @@ export function editedFiles(home: Home, lock: Lock): Edited[] {
 }
 
 async function adoptEdit(home: Home, lock: Lock, { group, path }: Edited, bytes: Buffer) {
-  const [{ namespace, file, sha256, saved_sha256 }] = group;
+  const [{ namespace, file, saved_sha256 }] = group;
   const described = await describeFile({ namespace, file: path, bytes }, home);
   // A tool of this file that was since replaced or removed stays so.
-  const former = readMetadata(home, namespace, sha256)?.map(({ tool }) => tool.name) ?? [];
+  const [loaded] = await loadFiles(home, { ...lock, sources: [], installed: group });
+  const former = loaded?.definitions.map(({ tool }) => tool.name) ?? [];
   const entries = lockEntries(described)
     .filter(({ name }) => !former.includes(name) || group.some((tool) => tool.name === name))
     .map((entry) => ({ ...entry, file, saved_sha256 }));
@@ -114,7 +124,11 @@ export async function adoptEdits(home: Home, lock: Lock): Promise<Warning[]> {
     if (!bytes) continue;
     const key = editKey(lock, edited, bytes);
     if (!refusedEdits.has(key)) {
-      await adoptEdit(home, lock, edited, bytes).catch((error) => refusedEdits.set(key, messageOf(error)));
+      await adoptEdit(home, lock, edited, bytes).catch((error: unknown) => {
+        // The disk's fault is not the edit's, which is tried again.
+        if (error instanceof Error && "syscall" in error) throw error;
+        refusedEdits.set(key, messageOf(error));
+      });
     }
     const cause = refusedEdits.get(key);
     if (cause === undefined) continue;

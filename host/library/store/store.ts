@@ -30,7 +30,7 @@ export const storedPath = (home: Home, sha256: string) => join(storeFolder(home)
 
 /** Ids depend on the namespace. The format's version is in the name, so releases never overwrite each other's. */
 const metadataPath = (home: Home, namespace: string, sha256: string) =>
-  join(storeFolder(home), `${sha256}.${sha256Of(namespace).slice(0, 16)}.v1.json`);
+  join(storeFolder(home), `${sha256}.${sha256Of(namespace).slice(0, 16)}.v2.json`);
 
 /** Where a locked tool's file is: in the store, unless the Go program installed it. */
 export function pathOf(home: Home, tool: LockedTool, source?: LockedSource): string {
@@ -71,8 +71,13 @@ export function currentHash(path: string): string | null {
 function put(path: string, data: Uint8Array | string): void {
   const temporary = `${path}.${process.pid}.tmp`;
   fs.mkdirSync(dirname(path), { recursive: true, mode: FOLDER_MODE });
-  fs.writeFileSync(temporary, data, { mode: FILE_MODE });
-  fs.renameSync(temporary, path);
+  try {
+    fs.writeFileSync(temporary, data, { mode: FILE_MODE });
+    fs.renameSync(temporary, path);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
 }
 
 const metadata = new Map<string, ToolEntry[]>();
@@ -121,7 +126,7 @@ export function sweep(home: Home, lock: Lock): void {
   const referenced = new Set(allTools(lock).map((tool) => tool.sha256));
   const isOld = (path: string) => Date.now() - (fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) > GRACE_MS;
   try {
-    for (const name of fs.readdirSync(storeFolder(home))) {
+    for (const name of fs.readdirSync(storeFolder(home)).filter((each) => /^[0-9a-f]{64}\./.test(each))) {
       const sha256 = name.slice(0, 64);
       const path = join(storeFolder(home), name);
       const unused = name.endsWith(".tmp") || (!referenced.has(sha256) && isOld(storedPath(home, sha256)));
