@@ -24,7 +24,7 @@ async function removeStaleRecords(): Promise<void> {
 async function listen(): Promise<Address> {
   const address = newAddress(home);
   process.on("exit", () => removeRecord(address));
-  await listenAt(address, (client) => relay.accept(client));
+  await listenAt(address, (client) => relay.accept(client, () => library.catchUp()));
   removeStaleRecords().catch(ignore);
   return address;
 }
@@ -42,7 +42,7 @@ const extension = new Peer<ExtensionApi>(
   }),
 );
 
-watchLibrary(home, () => extension.notify("libraryChanged", {}));
+const library = watchLibrary(home, () => extension.notify("libraryChanged", {}));
 
 const leave = () => process.exit(0);
 const fromChrome = new FrameDecoder((json) => relay.fromChrome(json));

@@ -34,9 +34,11 @@ export class Relay {
     }
   }
 
-  accept(client: Channel): void {
+  /** What `beforeEach` sends on the host's line reaches the extension ahead of the client's message. */
+  accept(client: Channel, beforeEach: () => void): void {
     const line = ++this.#lastLine;
     client.onMessage = (message) => {
+      beforeEach();
       this.#clients.set(line, client);
       this.#toChrome({ line, message });
     };

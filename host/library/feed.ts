@@ -70,7 +70,9 @@ export function watchLibrary(home: Home, onChange: () => void): LibraryWatch {
     told = stamp();
     onChange();
   };
-  const catchUp = () => void (stamp() === told || tell());
+  const catchUp = () => {
+    if (stamp() !== told) tell();
+  };
   const wanted = (path: string) =>
     [home.lock, home.allowed, home.myTools].includes(path) || path.startsWith(home.myTools + sep);
   const onError = (message: string) => console.error(`Cannot watch ${home.root}: ${message}. Use \`xwebmcp attach\`.`);

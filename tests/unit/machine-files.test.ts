@@ -1,14 +1,5 @@
 import { execFile, execFileSync, execSync } from "node:child_process";
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  symlinkSync,
-  truncateSync,
-  utimesSync,
-} from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { promisify } from "node:util";
 import fc from "fast-check";
@@ -156,7 +147,7 @@ describe("scratch", () => {
 
   test("what is old or past the total goes, oldest first, but never what is in use", async () => {
     const scratch = new Scratch(w.home);
-    const names = {};
+    const names: Record<string, string> = {};
     for (const [name, hours] of Object.entries({ ancient: 200, older: 3, newer: 2, fresh: 0 })) {
       const path = await scratch.write("png", Buffer.alloc(100));
       age(path, hours);
@@ -182,7 +173,8 @@ describe("scratch", () => {
       w.write(`home/scratch/${basename(folder)}/remarks.txt`, "mine"),
       await machine().write("named-in-a-cell.png"),
     ];
-    for (const name of readdirSync(w.home.scratch, { recursive: true })) age(join(w.home.scratch, `${name}`), 720);
+    for (const name of readdirSync(w.home.scratch, { recursive: true, encoding: "utf8" }))
+      age(join(w.home.scratch, name), 720);
     await machine().write();
     expect(theirs.filter((path) => !existsSync(path))).toEqual([]);
   });
