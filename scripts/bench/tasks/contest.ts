@@ -23,7 +23,7 @@ export interface Run {
 type Apps = Pick<Setting, "gitea" | "wiki">;
 type Work = (errand: Errand, talk: Conversation) => Promise<unknown>;
 
-/** In which the last run's page finishes loading. */
+/** In which the browser comes to rest on its blank page. */
 const REST_MS = 100;
 
 /** One task, for one contestant after another. Every conversation is written to a file in `folder`. */
@@ -43,6 +43,7 @@ export class Contest {
     const errand = await this.#task.arrange({ ...this.#apps, serial: ++this.#serial, lesson, file: player.file });
     if (errand.answer?.length === 0) throw new Error(`The server has no answer to: ${errand.text}`);
     const talk = new Conversation(player, `${errand.text}\n${known}`);
+    await player.reset();
     await sleep(REST_MS);
     let verdict: Verdict = "failed";
     let problem = "";
@@ -69,8 +70,8 @@ export class Contest {
     };
   }
 
-  /** The rehearsal also fills the browser's cache. If it fails, it stands for both styles. */
-  async firstVisits(player: Player): Promise<{ runs: Run[]; plan?: Plan }> {
+  /** The rehearsal also fills the browser's cache. If it fails, it stands for every style. */
+  async enter(player: Player): Promise<Run[]> {
     let plans: Record<Style, Plan> | undefined;
     const rehearsal = await this.#attempt(player, "rehearsal", async (errand, talk) => {
       plans = await rehearse(player, errand, talk);
@@ -81,11 +82,14 @@ export class Contest {
       const run = plan && (await this.#attempt(player, style, (errand, talk) => perform(player, errand, plan, talk)));
       runs.push({ ...(run ?? rehearsal), style });
     }
-    return { runs, plan: plans?.searching };
+    if (player.savesTools) {
+      runs.push({ ...(plans ? await this.#savedTool(player, plans.searching) : rehearsal), style: "saved tool" });
+    }
+    return runs;
   }
 
   /** Does the task once with other values, saves that with `save_tool`, and measures one call of the tool. */
-  async savedTool(player: Player, plan: Plan): Promise<Run> {
+  async #savedTool(player: Player, plan: Plan) {
     const { name } = this.#task;
     let tool = "";
     const teach: Work = async (errand, talk) => {
@@ -98,12 +102,12 @@ export class Contest {
       tool = `${JSON.parse(text).tools[0].namespace}/${name}`;
     };
     const lesson = await this.#attempt(player, "lesson", teach, { lesson: true });
-    if (lesson.verdict !== "right") return { ...lesson, style: "saved tool" };
+    if (lesson.verdict !== "right") return lesson;
     const invoke: Work = async ({ inputs, answer = [] }, talk) => {
       const reply = await talk.say([{ tool: "invoke_tool", input: { tool, input: inputs } }]);
       const missing = answer.filter((fact) => !reply.includes(fact));
       if (missing.length > 0) throw new Stuck(`The result does not show: ${missing.join(", ")}`);
     };
-    return { ...(await this.#attempt(player, "saved tool", invoke, { known: tool })), style: "saved tool" };
+    return this.#attempt(player, "saved tool", invoke, { known: tool });
   }
 }

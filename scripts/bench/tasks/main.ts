@@ -62,11 +62,7 @@ async function compete(stage: Stage) {
   const runs: Run[] = [];
   for (const task of TASKS.filter(({ name }) => options.tasks.includes(name))) {
     const contest = new Contest(task, apps, TRANSCRIPTS);
-    for (const player of players) {
-      const { runs: visits, plan } = await contest.firstVisits(player);
-      runs.push(...visits);
-      if (player.name === OURS) runs.push(await contest.savedTool(player, plan ?? []));
-    }
+    for (const player of players) runs.push(...(await contest.enter(player)));
     console.error(`${task.name}: done at ${Math.round(process.uptime())} s`);
   }
   return { runs, toolLists: Object.fromEntries(players.map(({ name, toolList }) => [name, tokens(toolList)])) };

@@ -20,6 +20,7 @@ export interface Player {
   name: string;
   /** What a model must be given before its first call. */
   toolList: string;
+  savesTools?: boolean;
   /** Writes a file where this contestant may read it. */
   file: (name: string, content: string) => string;
   /** Its views of a whole page, or of its main part. */
@@ -33,6 +34,8 @@ export interface Player {
   /** As few calls as take the steps and then the view. */
   calls(steps: Step[], handleOf: (control: Control) => string, view?: View): Call[];
   send(call: Call): Promise<Reply>;
+  /** Leaves it ready on a blank page, with no long refs left from earlier runs. */
+  reset(): Promise<unknown>;
 }
 
 export const tokens = (text: string) => encode(text).length;

@@ -50,5 +50,6 @@ export function agentBrowser(browser: TestBrowser): Player {
       return [{ tool: "shell", input: { command: filter ? `${command}|${filter}` : command } }];
     },
     send: ({ input }) => shell(String(input.command)),
+    reset: () => shell("agent-browser close; agent-browser open about:blank"),
   };
 }

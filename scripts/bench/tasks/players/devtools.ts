@@ -1,5 +1,5 @@
 import type { TestBrowser } from "../../../../tests/support/browser.ts";
-import { callTool, runShell, startDevtools } from "../../peers.ts";
+import { ask, callTool, runShell, startDevtools } from "../../peers.ts";
 import { type Call, keeping, lineOf, type Player, quoted, type View } from "../player.ts";
 import type { Control, Step } from "../task.ts";
 
@@ -79,5 +79,6 @@ export async function devtools(browser: TestBrowser): Promise<Player> {
     calls: (steps, handleOf, view) => (view ? withView(stepCalls(steps, handleOf), view) : stepCalls(steps, handleOf)),
     send: ({ tool, input }) =>
       tool === "shell" ? runShell(String(input.command), workspace.dir) : callTool(mcp, tool, input),
+    reset: () => ask(mcp, "navigate_page", { url: "about:blank" }),
   };
 }

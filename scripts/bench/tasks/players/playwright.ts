@@ -1,5 +1,5 @@
 import type { TestBrowser } from "../../../../tests/support/browser.ts";
-import { callTool, startPlaywright } from "../../peers.ts";
+import { ask, callTool, startPlaywright } from "../../peers.ts";
 import { type Call, keeping, lineOf, type Player, quoted, type View } from "../player.ts";
 import type { Control, Step } from "../task.ts";
 
@@ -57,5 +57,6 @@ export async function playwright(browser: TestBrowser): Promise<Player> {
     handle: (lines, control) => lineOf(lines, control),
     calls: (steps, _, view) => [run([...steps.flatMap(statements), ...(view ? [view.say] : [])])],
     send: ({ tool, input }) => callTool(mcp, tool, input),
+    reset: () => ask(mcp, "browser_navigate", { url: "about:blank" }),
   };
 }

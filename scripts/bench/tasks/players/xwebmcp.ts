@@ -37,10 +37,12 @@ function handle(lines: string[], { role = "\\w+", name }: Control): string | und
 /** Through the extension, with every default. */
 export async function xwebmcp({ workspace }: TestBrowser): Promise<Player> {
   const mcp = await workspace.mcp([], { roots: [workspace.dir] });
+  const { tools } = await mcp.client.listTools();
   const find = (text: string) => view(`await look({find:${quoted(text)}})`);
   return {
     name: "xwebmcp",
-    toolList: (mcp.client.getInstructions() ?? "") + JSON.stringify((await mcp.client.listTools()).tools),
+    toolList: (mcp.client.getInstructions() ?? "") + JSON.stringify(tools),
+    savesTools: tools.some(({ name }) => name === "save_tool"),
     file: (name, content) => workspace.write(relative(workspace.dir, join(workspace.home.scratch, name)), content),
     views: [REPLY, ...["await look({within:{role:'main'}})", "await pageText({role:'main'})"].map(view)],
     searches: (words) => [find(words.join("|"))],
@@ -51,5 +53,9 @@ export async function xwebmcp({ workspace }: TestBrowser): Promise<Player> {
       return code ? [{ tool: "browser_repl", input: { code } }] : [];
     },
     send: ({ tool, input }) => callTool(mcp, tool, input),
+    async reset() {
+      for (const { tab_id } of (await mcp.must("list_tabs")).tabs) await mcp.must("close_tab", { tab_id });
+      await mcp.must("browser_repl", { reset: true, code: "await pageInfo()" });
+    },
   };
 }
