@@ -15,7 +15,7 @@ import { thisSystem } from "../system/platform.ts";
 
 function flagLine(flag: FlagOutcome, { browser, dataDir }: Target): string {
   const { title, scheme } = BROWSERS[browser];
-  const byHand = `enable ${scheme}://flags/#${FLAG_NAME} and relaunch. Only tools that sites offer themselves need it.`;
+  const byHand = `enable ${scheme}://flags/#${FLAG_NAME} and relaunch. Only tools in frames of other sites need it.`;
   switch (flag.state) {
     case "already_on":
       return "on";

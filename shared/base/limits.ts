@@ -36,6 +36,9 @@ export const TIMING = {
   idleDetachMs: 30_000,
   /** How long a page that is not navigating gets to answer before it is taken for busy. */
   answerMs: 1000,
+  /** How long a page that calls `waitForToolsUntil` is waited for, and how often it is asked meanwhile. */
+  registeringMs: 10_000,
+  registeringPollMs: 50,
   /** A question lapses before clients give up on its call, which most do at 60 s. */
   questionMs: 45_000,
   /** A site that lapsed or was denied is not asked about again for this long. */

@@ -2,7 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { type Harness, type Mcp, startHarness, TestBrowser, until } from "../support/harness.ts";
+import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 import { type RelayOptions, startRelay } from "../support/relay.ts";
 import { SHOP_ROUTES, shopTool } from "../support/shop.ts";
 
@@ -318,13 +318,4 @@ test("over a slow link, a site's tool takes one round trip and a 40-character fi
     await relay.lockStepTrips(mcp.pid, () => cell(mcp, `await fillInput("#item", "${text}")`)),
   ).toBeLessThanOrEqual(8);
   expect(await cell(mcp, 'repl.write(await js("item.value"))')).toEqual([text]);
-});
-
-test("without WebMCP the missing launch option is named, and custom tools work", async () => {
-  const plain = await TestBrowser.start(h.workspace, { extension: false, webmcp: false, profile: "plain" });
-  onTestFinished(() => plain.quit());
-  const mcp = await connect(["--cdp", plain.chromium.url]);
-  expect((await mcp.must("invoke_tool", { tool: "shop/title" })).output).toBe("Shop");
-  const { warnings } = await mcp.must("list_tools");
-  expect(warnings[0].message).toMatch(/--enable-features=WebMCP.*Browserless.*launch/);
 });

@@ -18,7 +18,7 @@ describe.each(["the extension", "--cdp"])("with WebMCP off, through %s", (backen
   const inPage = (tab, code) => h.browser.page(tab.target_id).evaluate(code);
 
   beforeAll(async () => {
-    h = await startHarness({ webmcp: false, extension, grantSites: extension ? ["a"] : [] });
+    h = await startHarness({ webmcp: false, extension, grantSites: extension ? ["a", "guest"] : [] });
     mcp = await h.mcp(extension ? [] : ["--cdp", h.browser.chromium.url]);
   });
   afterAll(() => h?.close());
@@ -49,6 +49,14 @@ describe.each(["the extension", "--cdp"])("with WebMCP off, through %s", (backen
       false,
       false,
     ]);
+  });
+
+  test("a frame of another site that wants the API is told of", async () => {
+    h.site.routes["/guest"] = siteTools({ guest: "() => 1" });
+    const tab = await open(`<iframe allow="tools" src="${h.site.url("/guest", "guest")}"></iframe>`);
+    const listed = () => mcp.must("list_tools", { tab_id: tab.tab_id });
+    await expect.poll(async () => codesOf(await listed())).toEqual(["webmcp_off"]);
+    expect((await listed()).warnings[0].message).toMatch(extension ? /chrome:\/\/flags/ : /--enable-features=WebMCP/);
   });
 
   if (!extension) return;

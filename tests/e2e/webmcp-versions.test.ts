@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { siteToolCases } from "../fixtures/site-tool-cases.ts";
-import { listingWith, refOf } from "../fixtures/tools.ts";
+import { codesOf, listingWith, refOf } from "../fixtures/tools.ts";
 import { type Harness, type Mcp, startHarness } from "../support/harness.ts";
 
 /** Gives the API the shape that it has in Chrome 160. */
@@ -71,6 +71,19 @@ describe.each(["the extension", "--cdp"])("with the browser's own API, through %
   }
 
   siteToolCases(() => ({ h, mcp }));
+
+  test.each([
+    ["has no getTools", () => delete ModelContext.prototype.getTools],
+    ["gives tools with no name", () => (ModelContext.prototype.getTools = async () => [{ id: "typed" }])],
+    ["gives no list", () => (ModelContext.prototype.getTools = async () => ({ tools: [] }))],
+  ])("an API that %s is told of, and is no bare empty list", async (_, reshape) => {
+    const { tab, register } = await openReshaped("/empty", reshape);
+    await register("typed");
+    const listed = () => mcp.must("list_tools", { tab_id: tab.tab_id });
+    await expect.poll(async () => codesOf(await listed())).toEqual(["webmcp_unreadable"]);
+    const refusal = await mcp.call("invoke_tool", { tool: "typed", tab_id: tab.tab_id });
+    expect(JSON.stringify(refusal)).toContain("a shape that this version cannot read");
+  });
 
   test("in the shape of Chrome 160, each tool is listed once, in its frame, and runs", async () => {
     const { tab, register } = await openReshaped("/framed", asChrome160);

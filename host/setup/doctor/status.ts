@@ -59,7 +59,7 @@ async function checkLibrary(home: Home): Promise<Check> {
 /** What a page has shown outranks the file, which a command-line switch or a policy may overrule. */
 async function checkFlag({ target, runSetup }: Subject, profiles: BrowserStatus[], running: boolean): Promise<Check> {
   if (profiles.some(({ webmcp }) => webmcp)) return fine("flag", "on");
-  const without = "so sites' own tools are not seen; installed tools work";
+  const without = "so tools in frames of other sites are not seen; all others work";
   const on = (await readFlag(target.dataDir).catch(() => null)) === FLAG_ON;
   if (on && profiles.every(({ webmcp }) => webmcp === null)) return fine("flag", "on");
   if (on) return warning("flag", "flag_not_in_effect", `on but not in effect, ${without}`, "Restart the browser.");

@@ -1,6 +1,6 @@
 import { ignore, messageOf } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
-import { within } from "../../base/waiting.ts";
+import { sleep, within } from "../../base/waiting.ts";
 import { originPattern } from "../../policy/grants.ts";
 import type { Request } from "../../protocol/browser.ts";
 import type { FrameReport } from "../../protocol/frame.ts";
@@ -23,12 +23,25 @@ const NO_SITE_TOOLS: Record<Exclude<FrameReport["webmcp"], "on">, string> = {
   not_origin_keyed: "This page's Origin-Agent-Cluster header rules out WebMCP",
 };
 
-export function webmcpWarning({ id, top, driver }: Tab): Warning[] {
-  const webmcp = top?.webmcp;
-  if (!webmcp || webmcp === "on") return [];
-  const message = `${NO_SITE_TOOLS[webmcp]}, so the site's own tools cannot be listed. Custom tools still work.`;
-  if (webmcp === "off") return [{ code: "webmcp_off", message: `${message} ${driver.webmcpAdvice}` }];
-  return [{ code: `webmcp_${webmcp}`, message, tab_id: id }];
+/** Why some of the site's own tools may be missing. */
+export function webmcpWarning({ id, documents, driver }: Tab): Warning[] {
+  return documents.flatMap(({ api, top }) => {
+    const warning = (code: string, message: string) => ({ code, message, tab_id: id });
+    const missing = (why: string) => `${why}, so the site's own tools cannot be listed. Custom tools still work.`;
+    if (!api) return [];
+    if (api.unreadable !== undefined) {
+      const why = `This page's WebMCP API has a shape that this version cannot read (${api.unreadable.slice(0, 200)})`;
+      return warning("webmcp_unreadable", `${missing(why)} Update xwebmcp, or use browser_repl.`);
+    }
+    if (api.waitMs !== undefined)
+      return warning("tools_pending", "This page is still registering its tools, so more may come. List them again.");
+    if (api.webmcp === "off") {
+      const advice = top ? "Load the page again, and we supply the API." : driver.webmcpAdvice;
+      const why = `${NO_SITE_TOOLS.off}, and ${top ? "this page loaded before we could run in it" : "a frame needs it"}`;
+      return warning("webmcp_off", `${missing(why)} ${advice}`);
+    }
+    return top && api.webmcp !== "on" ? warning(`webmcp_${api.webmcp}`, missing(NO_SITE_TOOLS[api.webmcp])) : [];
+  });
 }
 
 /** Gives the reason if the document could not be read. */
@@ -40,6 +53,15 @@ async function read(document: Document): Promise<string | undefined> {
     (error: unknown) => (document.peer.closed ? "" : `could not be read: ${messageOf(error).slice(0, 200)}`),
   );
   return ((await within(refreshed, { ms: TIMING.answerMs })) ?? busy) || undefined;
+}
+
+async function readWhenRegistered(document: Document): Promise<string | undefined> {
+  const deadline = Date.now() + TIMING.registeringMs;
+  for (;;) {
+    const problem = await read(document);
+    if (problem || !document.registering || Date.now() >= deadline) return problem;
+    await sleep(TIMING.registeringPollMs);
+  }
 }
 
 /** Answers what tools there are, and why some may be missing. */
@@ -67,7 +89,7 @@ export class Listing {
     if (tab.top?.url.origin !== url.origin && !(await tab.currentDocument()))
       return warning("tab_unreadable", "could not be read: it is still loading, has crashed, or shows no web page");
     const all = this.#live.grantedDocuments(tab);
-    const problems = await Promise.all(all.map(read));
+    const problems = await Promise.all(all.map(readWhenRegistered));
     const failed = problems.findIndex(Boolean);
     if (failed >= 0)
       return warning("tab_unreadable", `${all[failed]?.top ? "" : "has a frame that "}${problems[failed]}`);

@@ -16,6 +16,7 @@ import { dialogRefusal } from "../tab/dialogs.ts";
 import type { Document } from "../tab/document.ts";
 import type { Ownership } from "../tab/ownership.ts";
 import type { Tab } from "../tab/tab.ts";
+import { followSiteTool } from "./follow-site-tool.ts";
 import { runInPage } from "./run-in-page.ts";
 import { prepareInWorker } from "./run-in-worker.ts";
 import { ToolFinder } from "./tool-finder.ts";
@@ -154,10 +155,11 @@ export class ToolCalls {
     }
     const dialog = call.client ? (await call.tryAttach(tab))?.page.dialog : undefined;
     if (dialog) throw call.refuse(dialogRefusal(call.rights(), dialog));
+    const { documents } = tab;
     return {
       timeoutSec,
       run: (onLater) => runInPage(catalog, call, { live, input, onLater }),
-      conclude: checked,
+      conclude: (ending) => (custom ? checked(ending) : followSiteTool(call, live, documents, ending)),
       reply,
     };
   }

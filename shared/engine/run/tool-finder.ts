@@ -165,18 +165,22 @@ export class ToolFinder {
     const deadline = Date.now() + patienceMs;
     const named = () =>
       this.#live.in(tab, call.client).filter((tool) => nameOf(tool) === name || tool.spec.name === name);
+    const lastDeadline = Date.now() + TIMING.registeringMs;
     const changed = () => this.#live.grantedDocuments(tab).filter(({ toolsChanged }) => toolsChanged);
+    const registering = () => (Date.now() < lastDeadline ? tab.documents.filter((each) => each.registering) : []);
     await tab.currentDocument(call.signal);
     while (!tab.debugger.crashed) {
-      const reading = tab.page?.dialog ? [] : changed().map((document) => document.refresh().catch(ignore));
+      const stale = new Set(tab.page?.dialog ? [] : [...changed(), ...registering()]);
+      const reading = [...stale].map((document) => document.refresh().catch(ignore));
       await within(Promise.all(reading), call.bounds(TIMING.answerMs));
       const found = permits(call.rights(), tab.address) ? named() : [];
       // A custom tool can always be called by its full name, a site's own only by this one.
       const own = found.find(({ custom }) => !custom);
       if (!own && found.length > 1) throw ambiguous(found.map(nameOf));
-      if (found.length > 0 || Date.now() >= deadline) return own ?? found[0];
+      const patience = registering().length > 0 ? TIMING.registeringPollMs : deadline - Date.now();
+      if (found.length > 0 || patience <= 0) return own ?? found[0];
       const news = () => named().length > 0 || changed().length > 0 || tab.debugger.crashed;
-      await until(tab.changes, news, call.bounds(deadline - Date.now()));
+      await until(tab.changes, news, call.bounds(patience));
     }
     return undefined;
   }

@@ -9,7 +9,6 @@ import {
 } from "../../protocol/frame.ts";
 import { type Channel, Peer } from "../../protocol/rpc.ts";
 import type { ToolSpec } from "../../protocol/shapes.ts";
-import { isRecord } from "../../base/text.ts";
 import { validating } from "../../protocol/validate.ts";
 import { parseWebUrl, withoutFragment } from "../../tools/patterns.ts";
 import { contentId, randomId } from "../../base/ids.ts";
@@ -26,15 +25,8 @@ export interface DocumentListener {
   formSettled?(outcome: PageOutcome): void;
 }
 
-function specOf({ inputSchema, ...rest }: SiteTool): ToolSpec {
-  let schema = inputSchema;
-  try {
-    if (typeof schema === "string") schema = JSON.parse(schema);
-  } catch {
-    // An unusable schema is listed as one that takes anything.
-  }
-  return { ...rest, inputSchema: isRecord(schema) ? schema : { type: "object" } };
-}
+/** A tool with no usable schema is listed as one that takes anything. */
+const specOf = ({ inputSchema = { type: "object" }, ...rest }: SiteTool): ToolSpec => ({ ...rest, inputSchema });
 
 let lastId = 0;
 
@@ -48,7 +40,8 @@ export class Document {
   /** By call id. */
   readonly listeners = new Map<string, DocumentListener>();
   url: URL;
-  webmcp: FrameReport["webmcp"] | undefined;
+  /** What it last said of its WebMCP API. */
+  api: Omit<FrameReport, "url" | "tools" | "changed"> | undefined;
   /** The site's own tools as last reported, by an id of their content. */
   siteTools = new Map<string, ToolSpec>();
   toolsChanged = true;
@@ -84,15 +77,20 @@ export class Document {
     return withoutFragment(this.url.href);
   }
 
+  /** It said that more tools are coming, and they are still worth waiting for. */
+  get registering(): boolean {
+    return !this.peer.closed && (this.api?.waitMs ?? 0) > 0;
+  }
+
   async refresh(): Promise<void> {
     this.silentSince ??= Date.now();
     const reply = await this.peer.call("report", {}).finally(() => (this.silentSince = undefined));
-    const report = frameReportSchema.parse(reply);
-    this.#moveTo(report.url);
-    this.webmcp = report.webmcp;
-    this.toolsChanged = report.changed ?? false;
-    if (!report.tools) return;
-    this.siteTools = new Map(report.tools.map((tool) => [contentId(JSON.stringify(tool)), specOf(tool)]));
+    const { url, tools, changed = false, ...api } = frameReportSchema.parse(reply);
+    this.#moveTo(url);
+    this.api = api;
+    this.toolsChanged = changed;
+    if (!tools) return;
+    this.siteTools = new Map(tools.map((tool) => [contentId(JSON.stringify(tool)), specOf(tool)]));
     // Whoever asked may have given up on a busy page by now.
     this.#events.changed();
   }

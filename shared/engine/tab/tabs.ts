@@ -34,11 +34,10 @@ export class Tabs {
     return tab;
   }
 
-  /** Whether this browser has `document.modelContext`, as far as any page has shown. */
+  /** Whether this browser has a `document.modelContext` of its own, as far as any page has shown. */
   webmcp(): boolean | null {
-    const states = this.all().flatMap(({ documents }) => documents.map(({ webmcp }) => webmcp));
-    const state = states.find((each) => each && each !== "insecure");
-    return state ? state !== "off" : null;
+    const apis = this.all().flatMap(({ documents }) => documents.map(({ api }) => api));
+    return apis.find((api) => api && api.webmcp !== "insecure")?.native ?? null;
   }
 
   async open(): Promise<Tab> {

@@ -64,7 +64,7 @@ export class Turn {
   }
 
   /** Waits until such a timer is due, and tells whether there was one. */
-  async quiet(signal: AbortSignal): Promise<boolean> {
+  async quiet(signal?: AbortSignal): Promise<boolean> {
     if (this.#quietAt === undefined) return false;
     await sleep(this.#quietAt - Date.now(), signal);
     this.#quietAt = undefined;

@@ -1,9 +1,8 @@
+import { TIMING } from "../../base/limits.ts";
 import type { ModelContext, ToolToRegister } from "./model-context.ts";
 import { failure, LINGER_LIMIT_MS, returned } from "./outcome.ts";
 import { type Declarations, hear, tell } from "./worlds.ts";
 
-/** How long a page that calls `waitForToolsUntil` is waited for. */
-const REGISTERING_MS = 10_000;
 /** A timer that was set this shortly before a tool's end is taken for its own. */
 const LAST_ACT_MS = 10;
 
@@ -13,7 +12,7 @@ let lastTimer: { setAt: number; due: number } | undefined;
 let runs = 0;
 
 export function declarations(): Declarations {
-  const left = [...registering.values()].map((since) => since + REGISTERING_MS - performance.now());
+  const left = [...registering.values()].map((since) => since + TIMING.registeringMs - performance.now());
   return { tools: dropped, waitMs: left.length > 0 ? Math.max(0, ...left) : undefined };
 }
 
