@@ -9,10 +9,16 @@ declare function pageInfo(): Promise<xwebmcp.PageInfo>;
 /** Answers the open alert, confirm, prompt or leave-page dialog, and returns its `{type, message, url, defaultPrompt}`. A tool that uses it does not run on Kernel. */
 declare function handleDialog(answer: { accept: boolean; promptText?: string }): Promise<xwebmcp.Dialog>;
 
-/** The text that a reader sees, in the whole page or in the target's first match. It covers open shadow roots and permitted frames; frames of another origin come last. A tool that uses it does not run on Kernel. */
-declare function pageText(target?: xwebmcp.Target): Promise<string>;
+/** The page as text, one line for a thing. A control's line starts with its ref, such as `@e14`, which is a target. What does not fit is folded: pass the fold's ref as `within`. `find` gives only the lines that hold all its words; `|` parts alternatives. A tool that uses it does not run on Kernel. */
+declare function look(options?: { within?: xwebmcp.Target; find?: string; maxChars?: number }): Promise<string>;
 
-/** Gives `{url, title, nodes}`: a flat list of the page's nodes, then its permitted frames'. Each has `backendNodeId`, `role` and `name`, may have `value`, `checked`, `pressed`, `selected`, `expanded` and `disabled`, and is a target. Passwords are masked. */
+/** The text that a reader sees, in the whole page or in a target; a CSS selector takes its first visible match. It covers shadow roots, permitted frames and PDFs. Tabs part a table's cells. `markdown` keeps headings, links, lists, code and tables. A tool that uses it does not run on Kernel. */
+declare function pageText(target?: xwebmcp.Target | null, options?: { format?: "text" | "markdown" }): Promise<string>;
+
+/** Gives `{columns, rows}` of the table or ARIA grid that the target is, holds or is in; by default the page's only one. Empty cells keep their place, and a cell that spans several gives its text in each. A tool that uses it does not run on Kernel. */
+declare function readTable(target?: xwebmcp.Target): Promise<{ columns: string[]; rows: string[][] }>;
+
+/** Gives `{url, title, nodes}`: a flat list of the page's nodes, then its permitted frames'. Each has `backendNodeId`, `role` and `name`, may have `value`, `checked`, `pressed`, `selected`, `expanded` and `disabled`, and is a target. Passwords are masked. `look` is far shorter, and also takes very large pages. */
 declare function accessibilitySnapshot(): Promise<{ url: string; title: string; nodes: xwebmcp.AccessibilityNode[] }>;
 
 /** Saves a PNG, in the scratch folder by default, and returns its path. It is scaled down to fit `maxDim`, and always to fit 16,384 px. */
@@ -94,7 +100,9 @@ declare const browser: {
   gotoUrl: typeof gotoUrl;
   pageInfo: typeof pageInfo;
   handleDialog: typeof handleDialog;
+  look: typeof look;
   pageText: typeof pageText;
+  readTable: typeof readTable;
   accessibilitySnapshot: typeof accessibilitySnapshot;
   captureScreenshot: typeof captureScreenshot;
   click: typeof click;

@@ -63,8 +63,23 @@ declare namespace xwebmcp {
     url: string;
   }
 
-  /** A CSS selector, or a node such as those of `accessibilitySnapshot`. */
-  type Target = string | { backendNodeId: number };
+  /** A ref from `look`, `"text=Save"`, a CSS selector, a name, or a node such as those of `accessibilitySnapshot`. */
+  type Target = string | NamedTarget | { backendNodeId: number };
+
+  /** By what a person sees. Space and case are ignored, and a whole match beats a part. */
+  type NamedTarget = (
+    | { role: string; name?: string }
+    | { label: string }
+    | { placeholder: string }
+    | { text: string }
+    | { css: string }
+  ) & {
+    within?: Target;
+    /** Which of the matches, from 0. */
+    nth?: number;
+    /** A part of a name is no match. */
+    exact?: boolean;
+  };
 
   type TabRef = string | number | { targetId: string };
 

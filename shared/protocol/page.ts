@@ -11,6 +11,15 @@ export type Query = Named | { css: string };
 /** A target that can be written down, and means the same in another visit to the page. */
 export type DurableTarget = string | (Query & { within?: DurableTarget; nth?: number });
 
+/** What a step's target was, just before the step. */
+export interface TargetNote {
+  given: unknown;
+  durable: DurableTarget | null;
+  role: string;
+  name: string;
+  password: boolean;
+}
+
 /** An element that was found. Input for its process goes to `sessionId`. */
 export interface Located {
   ref: string;
@@ -30,8 +39,7 @@ export interface HandedOver {
 export const MENTION_MARK = "\u0001";
 
 /** How a function of the runtime ended. `problem`: it did nothing, and may succeed once the page has changed. */
-export type Outcome =
-  { value?: unknown } | { problem: string; hidden?: true } | { error: string; code?: ErrorCode | undefined };
+export type Outcome = { value?: unknown } | { problem: string } | { error: string; code?: ErrorCode | undefined };
 
 /** What an element must still be when a function is given it: the same thing and visible, the same thing, or anything. */
 export type Demand = "visible" | "same" | "held";
@@ -41,8 +49,8 @@ export interface Matches {
   /** Lower is better. From `HIDDEN_RANK` on they are not visible. */
   rank: number;
   count: number;
-  /** The first of them, among the frames that may hold more, in the order of the page. */
-  found: ({ id: ElementId } | { frameId: string; visible: boolean })[];
+  /** The first of them, among the frames that may hold more, in the order of the page. `standing` adds to their rank. */
+  found: ({ id: ElementId } | { frameId: string; standing: number })[];
 }
 
 export const HIDDEN_RANK = 100;

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { browserRequests } from "./browser.ts";
 import type { ErrorCode } from "../base/errors.ts";
+import { type PageResults, pageRequests } from "./page-requests.ts";
 import type { Definition, JsonSchema, Result, ThrownError, Tool, Verdict } from "./shapes.ts";
 import type { ApiOf } from "./validate.ts";
 
@@ -69,6 +70,7 @@ export type StepEffect = z.infer<typeof stepEffect>;
 
 /** What a worker may ask of the engine. All of it passes the checkpoint, with the rights of `call`. */
 export const portRequests = {
+  ...pageRequests,
   /**
    * `sessionId` absent: the attached tab or frame; `null`: browser level. Commands keep their order without being
    * awaited. `Runtime.evaluate` is pinned to the current document, and waits for one while a navigation commits.
@@ -151,7 +153,7 @@ export interface PageState {
   }[];
 }
 
-export interface PortResults {
+export interface PortResults extends PageResults {
   cdp: unknown;
   pageState: PageState;
   waitForLoad: boolean;

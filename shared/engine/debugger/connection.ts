@@ -3,6 +3,7 @@ import { CodedError, ignore } from "../../base/errors.ts";
 import { CdpFailure, type CdpLink } from "../ports.ts";
 import { type EventHandlers, handleEvent, PageModel, ROOT } from "./page-model.ts";
 import { type RawEvent, RequestLedger } from "./request-ledger.ts";
+import { EARLY_SCRIPT } from "./runtime-world.ts";
 
 const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: "iframe" }] };
 /** Never acknowledged, so it costs nothing; it only keeps a background tab painting at full rate. */
@@ -120,6 +121,7 @@ export class Connection {
     this.#starting.add(session);
     void send("Page.enable");
     const known = [this.#readFrames(session), send("Runtime.enable"), send("Target.setAutoAttach", AUTO_ATTACH)];
+    void send("Page.addScriptToEvaluateOnNewDocument", EARLY_SCRIPT);
     void send("DOM.enable");
     void send("Network.enable");
     if (session === ROOT) {

@@ -6,6 +6,10 @@ import { passCheckpoint } from "../gate/checkpoint.ts";
 import { httpGet } from "../gate/http-get.ts";
 import { closeTarget, findTarget, newTab, pageState, sessionFor, tabInfos } from "../gate/targets.ts";
 import { waitForDownload, waitForLoad, waitForNetworkIdle } from "../gate/waits.ts";
+import { pageHandlers } from "../page/handlers.ts";
+
+/** Code often catches these and tries another way, so they are no news to its caller. */
+const TARGET_ERRORS = ["ambiguous_target", "target_not_found", "stale_target"];
 
 type Handlers = HandlersOf<typeof portRequests, PortResults>;
 
@@ -34,7 +38,8 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
       try {
         return await work(caller, params);
       } catch (error) {
-        if (error instanceof CodedError && !call.ending) call.trace.warn(error.code, error.message);
+        const isRefusal = error instanceof CodedError && !TARGET_ERRORS.includes(error.code);
+        if (isRefusal && !call.ending) call.trace.warn(error.code, error.message);
         throw error;
       }
     };
@@ -47,6 +52,7 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
   const traceOf = (call: number) => admitted(call).caller.call?.trace;
 
   return {
+    ...pageHandlers(acting),
     cdp: acting((caller, command) => passCheckpoint(caller, command)),
     pageState: acting(pageState),
     waitForLoad: acting((caller, { timeoutMs }) => waitForLoad(caller, timeoutMs)),

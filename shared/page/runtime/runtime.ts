@@ -1,11 +1,15 @@
 // The one script that each document gets, in a world of our own. The engine calls what this module exports.
-import type { Demand, ElementId, Outcome, TextFormat } from "../../protocol/page.ts";
+import type { Demand, ElementId, TextFormat } from "../../protocol/page.ts";
 import * as acting from "./acting/functions.ts";
 import { changeSince } from "./changes.ts";
 import { adoptListeners } from "./dom/clickable.ts";
-import { adoptRoot, elementsIn, shadowOf, shadowRoots } from "./dom/tree.ts";
+import { countNodes, possibleHosts } from "./dom/closed-roots.ts";
+import { nameOf } from "./dom/names.ts";
+import { roleOf } from "./dom/roles.ts";
+import { isPassword } from "./dom/states.ts";
+import { adoptRoot } from "./dom/tree.ts";
 import { describePage, describeView, redraw } from "./measure.ts";
-import { outcomeOf } from "./outcome.ts";
+import { NotYet, outcomeOf } from "./outcome.ts";
 import { outline } from "./seeing/outline.ts";
 import { libraries, read } from "./seeing/read.ts";
 import { readTable } from "./seeing/text.ts";
@@ -14,31 +18,36 @@ import { introduceAll, match, nearest } from "./targets/locate.ts";
 import { isShown } from "./targets/match.ts";
 import { elementOf, frameIds, heldElement, idOf, idOfNode, mention, newestId, noteUse } from "./targets/refs.ts";
 
-/** The elements that may have a shadow root. */
-const HOST = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+/** What helpers may call on an element without that counting as its use. */
+const reading = {
+  read,
+  readTable,
+  isShown,
+  hidesText: (element: Element) => !isShown(element) && element.textContent.trim() !== "",
+  note: (element: Element) => ({
+    durable: durableTarget(element),
+    role: roleOf(element),
+    name: nameOf(element),
+    password: isPassword(element),
+  }),
+};
 
-const reading = { read, readTable, durableTarget, isShown };
+const forHelpers = { ...acting.onDocument, changeSince, countNodes, describePage, describeView, redraw };
 
-const documentFunctions = {
-  ...acting.onDocument,
-  changeSince,
-  describePage,
-  describeView,
+const forEngine = {
+  countNodes,
   introduceAll,
   match,
   nearest,
-  newestId,
   outline,
-  redraw,
   read: (format: TextFormat) => read(document.documentElement, format),
-  countElements: () => elementsIn(document.documentElement).length,
-  countClosedRoots: () => shadowRoots().filter(({ mode }) => mode === "closed").length,
+  /** Gives every control an id, and so remembers what it stands for. */
+  rememberControls: () => (outline(null), newestId()),
   // These take nodes, which only the debugger can pass.
   idOfNode,
   adoptRoots: (...roots: ShadowRoot[]) => roots.forEach(adoptRoot),
-  adoptListeners: (andTheLike: boolean, ...elements: Element[]) => adoptListeners(elements, andTheLike),
-  adoptFrame: (owner: Element, frameId: string) => void frameIds.set(owner, frameId),
-  idOf: (element: Element) => idOf(element),
+  adoptListeners: (andTheLike: boolean, ...nodes: Node[]) => adoptListeners(nodes, andTheLike),
+  adoptFrame: (frameId: string, owner: Element) => (frameIds.set(owner, frameId), idOf(owner)),
 };
 
 function functionIn(functions: object, name: string): (...args: unknown[]) => unknown {
@@ -46,37 +55,24 @@ function functionIn(functions: object, name: string): (...args: unknown[]) => un
   return Reflect.get(functions, name);
 }
 
-/** As JSON text, which crosses the debugger much faster than a large object. */
-export async function onDocument(name: string, ...args: unknown[]): Promise<string> {
-  return JSON.stringify(await outcomeOf(() => functionIn(documentFunctions, name)(...args)));
-}
+// Each gives an `Outcome` as JSON text, which crosses the debugger much faster than a large object.
 
-async function elementOutcome(id: ElementId, demand: Demand, name: string, args: unknown[]): Promise<Outcome> {
-  let element: Element | undefined;
-  let isHidden = false;
-  const subject = () => mention(element as Element);
-  const outcome = await outcomeOf(() => {
+export const own = async (name: string, ...args: unknown[]) =>
+  JSON.stringify(await outcomeOf(() => functionIn(forEngine, name)(...args)));
+
+export const onDocument = async (name: string, ...args: unknown[]) =>
+  JSON.stringify(await outcomeOf(() => functionIn(forHelpers, name)(...args)));
+
+export async function onElement(id: ElementId, demand: Demand, name: string, ...args: unknown[]): Promise<string> {
+  let element: Element;
+  const work = () => {
     element = demand === "held" ? heldElement(id) : elementOf(id);
-    isHidden = demand === "visible" && !isShown(element);
-    if (isHidden) return undefined;
+    if (demand === "visible" && !isShown(element)) throw new NotYet("is hidden");
     if (Object.hasOwn(reading, name)) return functionIn(reading, name)(element, ...args);
     noteUse(id);
     return functionIn(acting.onElement, name)(element, ...args);
-  }, subject);
-  return isHidden ? { problem: `${subject()} is hidden`, hidden: true } : outcome;
+  };
+  return JSON.stringify(await outcomeOf(work, () => mention(element)));
 }
 
-export async function onElement(id: ElementId, demand: Demand, name: string, ...args: unknown[]): Promise<string> {
-  return JSON.stringify(await elementOutcome(id, demand, name, args));
-}
-
-/** Those that may hold a closed root that is not yet known. The `likely` ones are custom elements and empty ones. */
-export function possibleHosts(likely: boolean): Element[] {
-  const isLikely = (element: Element) =>
-    element.localName.includes("-") || (element.childElementCount === 0 && !element.textContent.trim());
-  return elementsIn(document.documentElement).filter(
-    (each) => HOST.test(each.localName) && !shadowOf(each) && isLikely(each) === likely,
-  );
-}
-
-export { heldElement, libraries };
+export { heldElement, libraries, possibleHosts };

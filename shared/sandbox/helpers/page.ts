@@ -5,7 +5,7 @@ import type { PageState } from "../../protocol/runner.ts";
 import { optional, optionsArg, textArg } from "../step/arguments.ts";
 import { send } from "../step/context.ts";
 import { Deadline, isSiteRefusal } from "../step/deadline.ts";
-import { evaluate } from "../step/evaluate.ts";
+import { onDocument } from "./targets/element.ts";
 
 /** Dialogs and screenshots belong to the tab, also while one of its frames is attached. */
 export const tabSession = ({ frames, sessionId }: PageState) => frames[0]?.sessionId ?? sessionId;
@@ -29,7 +29,7 @@ export const pageHelpers: Helper[] = [
         try {
           return (
             (await fromRecords()) ?? {
-              ...(await evaluate(context, `${context.pageCode.measure}.describePage()`)).value,
+              ...(await onDocument<object>(context, undefined, "describePage")),
               dialog: null,
             }
           );

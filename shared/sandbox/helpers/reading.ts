@@ -1,103 +1,73 @@
+import { count, isRecord } from "../../base/text.ts";
+import type { Table } from "../../protocol/page.ts";
+import { LOOK_CHARS } from "../../protocol/page-requests.ts";
+import { choiceArg, numberArg, optional, optionsArg, textArg } from "../step/arguments.ts";
 import type { Helper } from "../step/helper.ts";
-import type { Protocol } from "devtools-protocol";
-import { CodedError } from "../../base/errors.ts";
-import { TIMING } from "../../base/limits.ts";
-import type { PageState } from "../../protocol/runner.ts";
-import { type HelperContext, send } from "../step/context.ts";
-import { evaluate } from "../step/evaluate.ts";
-import { Target } from "./target.ts";
-import { Deadline, isSiteRefusal } from "../step/deadline.ts";
+import { accessibilitySnapshot } from "./snapshot.ts";
+import { readPage, Target } from "./targets/target.ts";
 
-type Frame = PageState["frames"][number];
-type AxNode = Protocol.Accessibility.AXNode;
+const isGiven = (value: unknown) => value !== undefined && value !== null;
 
-const STATES = ["checked", "pressed", "selected", "expanded", "disabled"];
-
-/** The permitted frames inside the attached document, parents first. */
-function innerFrames({ frames, sessionId }: PageState): Frame[] {
-  const root = frames.find((frame) => frame.sessionId === sessionId);
-  const inside = new Set<string | null | undefined>([root?.frameId]);
-  for (const { frameId, parentId } of frames) if (inside.has(parentId)) inside.add(frameId);
-  return frames.filter((frame) => frame !== root && inside.has(frame.frameId) && frame.contextId !== null);
-}
-
-/** A frame may go, or move to another site, while the page is read. It then has no part in the answer. */
-function unlessFrameLeft(error: unknown): null {
-  if (error instanceof CodedError && !isSiteRefusal(error)) throw error;
-  return null;
-}
-
-/** Reads again if the page navigates meanwhile, but does not wait for a site that is not permitted. */
-async function readPage<T>(context: HelperContext, read: (state: PageState) => Promise<T>): Promise<T> {
-  const outcome = await new Deadline(context, TIMING.commandMs).persist(true, async () => {
-    try {
-      return { value: await read(await context.ask("pageState", {})) };
-    } catch (refusal) {
-      if (!isSiteRefusal(refusal)) throw refusal;
-      return { refusal };
-    }
-  });
-  if ("refusal" in outcome) throw outcome.refusal;
-  return outcome.value;
-}
-
-function inDocumentOrder(nodes: AxNode[]): AxNode[] {
-  const unvisited = new Map(nodes.map((node) => [node.nodeId, node]));
-  const ordered: AxNode[] = [];
-  const stack = nodes.filter(({ parentId = "" }) => !unvisited.has(parentId)).map(({ nodeId }) => nodeId);
-  for (let id = stack.pop(); id !== undefined; id = stack.pop()) {
-    const node = unvisited.get(id);
-    if (!node) continue;
-    unvisited.delete(id);
-    ordered.push(node);
-    for (const child of node.childIds?.toReversed() ?? []) stack.push(child);
-  }
-  return ordered;
-}
-
-function describeNode({ backendDOMNodeId, role, name, value, properties = [] }: AxNode): Record<string, unknown> {
-  const states = properties
-    .filter((property) => STATES.includes(property.name))
-    .map((state) => [state.name, state.value.value === "mixed" ? "mixed" : String(state.value.value) === "true"]);
-  return {
-    backendNodeId: backendDOMNodeId,
-    role: role?.value ?? "",
-    name: name?.value ?? "",
-    // Chrome gives a password field's value as bullets.
-    ...(value?.value === undefined ? {} : { value: value.value }),
-    ...Object.fromEntries(states),
-  };
-}
-
-async function frameNodes(context: HelperContext, frame?: Frame): Promise<Record<string, unknown>[]> {
-  const params = { frameId: frame?.frameId };
-  const route = { sessionId: frame?.sessionId };
-  const { nodes } = await send<{ nodes: AxNode[] }>(context, "Accessibility.getFullAXTree", params, route);
-  return inDocumentOrder(nodes)
-    .filter((node) => !node.ignored && node.backendDOMNodeId !== undefined && node.role?.value !== "InlineTextBox")
-    .map(describeNode);
+function budgetArg(value: unknown, name: string): number {
+  const chars = numberArg(value, name);
+  if (chars < LOOK_CHARS.least) throw new TypeError(`${name} must be ${LOOK_CHARS.least} or more.`);
+  return Math.min(Math.floor(chars), LOOK_CHARS.most);
 }
 
 export const readingHelpers: Helper[] = [
   {
-    name: "pageText",
-    parameters: "target?",
-    types: ["target?: $Target", "string"],
+    name: "look",
+    parameters: "{within?, find?, maxChars = 6000}",
+    types: ["options?: { within?: $Target; find?: string; maxChars?: number }", "string"],
     description:
-      "The text that a reader sees, in the whole page or in the target's first match. It covers open shadow roots and permitted frames; frames of another origin come last.",
+      "The page as text, one line for a thing. A control's line starts with its ref, such as `@e14`, which is a target. What does not fit is folded: pass the fold's ref as `within`. `find` gives only the lines that hold all its words; `|` parts alternatives.",
     effect: "reads",
     oursOnly: true,
-    async run(context, what?: unknown): Promise<string> {
-      if (what !== undefined && what !== null)
-        return (await new Target(context, what).call([context.pageCode.text, "targetText"])).value;
-      return readPage(context, async (state) => {
-        const inner = innerFrames(state).map(({ sessionId, contextId }) => {
-          const options = { sessionId, contextId: contextId ?? undefined };
-          return evaluate(context, `${context.pageCode.text}.crossOriginFrameText()`, options).catch(unlessFrameLeft);
-        });
-        const texts = await Promise.all([evaluate(context, `${context.pageCode.text}.documentText()`), ...inner]);
-        return texts.flatMap((text) => text?.value || []).join("\n\n");
-      });
+    async run(context, options?: unknown): Promise<string> {
+      const given = optionsArg(options, ["within", "find", "maxChars"]);
+      const asked = {
+        find: optional(given.find, textArg, "find"),
+        maxChars: optional(given.maxChars, budgetArg, "maxChars"),
+      };
+      if (isGiven(given.within)) {
+        return new Target(context, given.within).read((wanted) => context.ask("lookWithin", { ...asked, ...wanted }));
+      }
+      return readPage(context, () => context.ask("look", asked));
+    },
+  },
+  {
+    name: "pageText",
+    parameters: 'target?, {format = "text"}',
+    types: ['target?: $Target | null, options?: { format?: "text" | "markdown" }', "string"],
+    description:
+      "The text that a reader sees, in the whole page or in a target; a CSS selector takes its first visible match. It covers shadow roots, permitted frames and PDFs. Tabs part a table's cells. `markdown` keeps headings, links, lists, code and tables.",
+    effect: "reads",
+    oursOnly: true,
+    async run(context, what?: unknown, options?: unknown): Promise<string> {
+      // The options may come alone.
+      const [target, settings] =
+        isRecord(what) && "format" in what && !isGiven(options) ? [null, what] : [what, options];
+      const format = choiceArg(optionsArg(settings, ["format"]).format, "format", ["text", "markdown"]);
+      if (!isGiven(target)) return readPage(context, () => context.ask("pageText", { format }));
+      return new Target(context, target).read((wanted) => context.ask("targetText", { ...wanted, format }));
+    },
+  },
+  {
+    name: "readTable",
+    parameters: "target?",
+    types: ["target?: $Target", "{ columns: string[]; rows: string[][] }"],
+    description:
+      "Gives `{columns, rows}` of the table or ARIA grid that the target is, holds or is in; by default the page's only one. Empty cells keep their place, and a cell that spans several gives its text in each.",
+    effect: "reads",
+    oursOnly: true,
+    async run(context, what?: unknown): Promise<Table> {
+      const target = new Target(context, what ?? { role: "table" });
+      const { allRows, ...table } = (await target.pick<Table & { allRows: number }>("visible", "readTable")).value;
+      if (allRows > table.rows.length) {
+        const message = `The table says that it has ${count(allRows, "row")}, but the page holds only ${table.rows.length}. Scroll it or turn its pages for the rest.`;
+        await context.ask("warnOfPart", { message });
+      }
+      return table;
     },
   },
   {
@@ -105,24 +75,8 @@ export const readingHelpers: Helper[] = [
     parameters: "",
     types: ["", "{ url: string; title: string; nodes: $AccessibilityNode[] }"],
     description:
-      "Gives `{url, title, nodes}`: a flat list of the page's nodes, then its permitted frames'. Each has `backendNodeId`, `role` and `name`, may have `value`, `checked`, `pressed`, `selected`, `expanded` and `disabled`, and is a target. Passwords are masked.",
+      "Gives `{url, title, nodes}`: a flat list of the page's nodes, then its permitted frames'. Each has `backendNodeId`, `role` and `name`, may have `value`, `checked`, `pressed`, `selected`, `expanded` and `disabled`, and is a target. Passwords are masked. `look` is far shorter, and also takes very large pages.",
     effect: "reads",
-    run(context) {
-      return readPage(context, async (state) => {
-        const inner = innerFrames(state).map(async (frame) => {
-          const nodes = (await frameNodes(context, frame).catch(unlessFrameLeft)) ?? [];
-          if (frame.sessionId === state.sessionId) return nodes;
-          // Node ids are unique only within a process, so a node of another one says whose it is.
-          const targetId = state.frames.find(({ sessionId }) => sessionId === frame.sessionId)?.frameId;
-          return nodes.map((node) => ({ ...node, targetId }));
-        });
-        const [{ value: page }, ...nodes] = await Promise.all([
-          evaluate(context, "({url:location.href,title:document.title})"),
-          frameNodes(context),
-          ...inner,
-        ]);
-        return { url: page.url, title: page.title, nodes: nodes.flat() };
-      });
-    },
+    run: (context) => readPage(context, () => accessibilitySnapshot(context)),
   },
 ];

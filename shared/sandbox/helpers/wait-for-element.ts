@@ -1,8 +1,14 @@
 import type { Helper } from "../step/helper.ts";
 import { choiceArg, optionsArg, secondsArg } from "../step/arguments.ts";
 import { Deadline, isSiteRefusal, NoAnswer } from "../step/deadline.ts";
-import { lostDocument } from "../step/evaluate.ts";
-import { NodeGone, Target } from "./target.ts";
+import { Target } from "./targets/target.ts";
+
+const MET_BY = {
+  visible: ["visible"],
+  attached: ["visible", "hidden"],
+  detached: ["detached"],
+  hidden: ["hidden", "detached"],
+};
 
 export const elementWaits: Helper[] = [
   {
@@ -21,11 +27,10 @@ export const elementWaits: Helper[] = [
       const state = choiceArg(given.state, "state", ["visible", "attached", "detached", "hidden"]);
       const deadline = new Deadline(context, secondsArg(given.timeoutSec, "timeoutSec", 10));
       try {
-        return (await target.wait(deadline, [context.pageCode.state, "waitForState", state])).value === true;
+        return await target.reaches(deadline, MET_BY[state]);
       } catch (error) {
-        if (error instanceof NodeGone || lostDocument(error)) return state === "detached" || state === "hidden";
         // The tab stayed on a site that is not permitted. The call's warnings say so.
-        if (error instanceof NoAnswer || (target.isSelector && isSiteRefusal(error))) return false;
+        if (error instanceof NoAnswer || (target.isQuery && isSiteRefusal(error))) return false;
         throw error;
       }
     },

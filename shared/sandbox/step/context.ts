@@ -1,3 +1,4 @@
+import type { TargetNote } from "../../protocol/page.ts";
 import type { ParamsOf, ResultOf } from "../../protocol/rpc.ts";
 import type { PortApi } from "../../protocol/runner.ts";
 import type { CallClock } from "../../base/call-clock.ts";
@@ -9,7 +10,11 @@ export interface HelperContext {
   readonly events: EventLog;
   readonly clock: CallClock;
   /** Modules of shared/page that run in the page's own world, each as one expression. */
-  readonly pageCode: Record<"encode" | "measure" | "text" | "state" | "field" | "ready" | "click", string>;
+  readonly pageCode: Record<"encode" | "measure" | "field" | "ready" | "click", string>;
+  /** If set, it hears of each target that the step found. */
+  readonly noteTarget?: (note: TargetNote) => void;
+  /** Every target by name is `exact`. */
+  readonly exactTargets?: boolean;
   /** `wantedMs`, or less if the call's deadline is nearer. */
   waitBudget(wantedMs: number): number;
 }

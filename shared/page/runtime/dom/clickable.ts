@@ -1,6 +1,6 @@
 // What takes a click without having a role.
 import { CONTROLS, roleOf } from "./roles.ts";
-import { elementsIn, isTag, parentOf } from "./tree.ts";
+import { elementsIn, isElement, isTag, parentOf } from "./tree.ts";
 
 const listening = new WeakSet<Element>();
 const listeningKinds = new Set<string>();
@@ -9,8 +9,8 @@ const kindOf = (element: Element) =>
   `${element.parentElement?.localName} ${element.localName} ${element.classList.value}`;
 
 /** No script can see listeners: the debugger tells of them. With `andTheLike`, it had too many to tell of each. */
-export function adoptListeners(elements: Element[], andTheLike: boolean): void {
-  for (const element of elements) {
+export function adoptListeners(elements: Node[], andTheLike: boolean): void {
+  for (const element of elements.filter(isElement)) {
     listening.add(element);
     if (andTheLike) listeningKinds.add(kindOf(element));
   }

@@ -10,7 +10,8 @@ import { isText, joined } from "./flow.ts";
 import { headingsOf } from "./table.ts";
 
 const NAME_CHARS = 200;
-const VALUE_CHARS = 300;
+const VALUE_CHARS = 120;
+const HEADINGS_CHARS = 300;
 
 const focusIn = forNow(activeElement);
 const textOf = (things: Thing[]) => things.map(({ name, tail = "" }) => name + tail).join(" ");
@@ -88,13 +89,17 @@ export function table(element: Element, role: string, inside: Thing[], states: s
   const { columns, rows, allRows } = headingsOf(element);
   const thing = group(element, role, inside, states);
   const size = allRows > rows ? `${rows} of ${count(allRows, "row")}` : count(rows, "row");
-  const headings = columns.some(Boolean) ? `: ${shorten(columns.join(" | "), VALUE_CHARS)}` : "";
+  const headings = columns.some(Boolean) ? `: ${shorten(columns.join(" | "), HEADINGS_CHARS)}` : "";
   return { ...thing, name: `${thing.name} ${size}${headings}`.trim() };
 }
 
 /** A row or an item of a list. Its first line leads, and the others are indented under it. */
 export function row(element: Element, role: string, inside: Thing[], states: string[]): Thing[] {
-  const [first, ...rest] = joined(inside);
+  const lines = joined(inside);
+  // A box that selects the row says less about it than the link that follows.
+  if (lines[0]?.role === "checkbox" && !lines[0].tail && lines[1]?.role === "link")
+    lines.unshift(...lines.splice(1, 1));
+  const [first, ...rest] = lines;
   if (!first) return [];
   const isPlain = states.length === 0;
   if (isPlain && rest.length === 0) return [{ ...first, leads: true }];

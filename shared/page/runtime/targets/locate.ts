@@ -5,8 +5,8 @@ import { contentOf, nameOf, placeholderOf, shorten } from "../dom/names.ts";
 import { CONTROLS, FIELDS, roleOf } from "../dom/roles.ts";
 import { isRow, rowOf } from "../dom/rows.ts";
 import { elementsIn, lineage } from "../dom/tree.ts";
-import { isSeen, isVisible } from "../dom/visible.ts";
-import { allMatches, bestOf, plain } from "./match.ts";
+import { isSeen } from "../dom/visible.ts";
+import { allMatches, bestOf, isWhole, plain, standingOf } from "./match.ts";
 import { elementOf, frameIds, heldElement, idOf, mention, rowsLed } from "./refs.ts";
 
 export function scopeOf(id: ElementId): Element {
@@ -22,11 +22,14 @@ export interface MatchOptions {
   /** Hidden matches are as good as visible ones. */
   withHidden: boolean;
   withFrames: boolean;
+  /** A part of a name is no match. */
+  exact: boolean;
 }
 
-export function match(query: Query, { scopes, limit, withHidden, withFrames }: MatchOptions): Matches {
+export function match(query: Query, { scopes, limit, withHidden, withFrames, exact }: MatchOptions): Matches {
   const roots = scopes?.map(scopeOf);
-  const all = roots ? roots.flatMap((root) => allMatches(query, root)) : allMatches(query);
+  const loose = roots ? roots.flatMap((root) => allMatches(query, root)) : allMatches(query);
+  const all = exact ? loose.filter(isWhole) : loose;
   const { rank, elements } = bestOf(withHidden ? all.map(({ element }) => ({ element, rank: 0 })) : all);
   const first = new Set(elements.slice(0, limit));
   const walked = withFrames ? (roots ?? [document.documentElement]).flatMap((root) => elementsIn(root)) : [];
@@ -34,7 +37,7 @@ export function match(query: Query, { scopes, limit, withHidden, withFrames }: M
   for (const element of new Set([...walked, ...first])) {
     if (first.has(element)) found.push({ id: idOf(element) });
     const frameId = withFrames && frameIds.get(element);
-    if (frameId) found.push({ frameId, visible: isVisible(element) });
+    if (frameId) found.push({ frameId, standing: standingOf(element) });
   }
   return { rank, count: elements.length, found };
 }

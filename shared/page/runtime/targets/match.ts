@@ -52,11 +52,13 @@ function isAtHand(element: Element): boolean {
   return isSeen(element) || labelsOf(element).some(isSeen);
 }
 
+export const standingOf = (element: Element) => (isShown(element) ? (isAtHand(element) ? 0 : 1) : HIDDEN_RANK);
+
 function ranked(element: Element, fit: number | undefined, byKin = false): Match[] {
-  if (fit === undefined) return [];
-  const standing = isShown(element) ? (isAtHand(element) ? 0 : 1) : HIDDEN_RANK;
-  return [{ element, rank: fit * 4 + (byKin ? 2 : 0) + standing }];
+  return fit === undefined ? [] : [{ element, rank: fit * 4 + (byKin ? 2 : 0) + standingOf(element) }];
 }
+
+export const isWhole = ({ rank }: Match) => rank % HIDDEN_RANK < FIT.part * 4;
 
 function byRole(element: Element, wantedRole: string, name: string | undefined): Match[] {
   const role = roleOf(element);

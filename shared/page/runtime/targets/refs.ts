@@ -89,7 +89,7 @@ export function elementOf(id: ElementId): Element {
   const element = heldElement(id);
   if (!element.isConnected || element.ownerDocument !== document) throw stale("it is no longer in the page");
   const change = changeOf(byId.get(id) as Entry, element);
-  if (change) throw stale(change);
+  if (change) throw stale(`${change}: that place holds ${mention(element)}`);
   return element;
 }
 
@@ -98,8 +98,9 @@ export function noteUse(id: ElementId): void {
   if (entry) entry.used = true;
 }
 
-/** The id for a node of a snapshot, which was taken when `newestThen` was the newest id. */
-export function idOfNode(node: Node, newestThen = lastId): ElementId {
+/** The id for a node of a snapshot, which was taken when `newestThen` was the newest id. `null`: another frame's. */
+export function idOfNode(newestThen: ElementId, node: Node): ElementId | null {
+  if ((node.ownerDocument ?? node) !== document) return null;
   const element = node === document ? document.documentElement : isElement(node) ? node : parentOf(node);
   if (!element || !node.isConnected) throw stale("it is no longer in the page");
   const entry = lineage(element)
