@@ -21,10 +21,7 @@ async function setAllowed(
 
   const home = currentHome();
   if (options.revoke) {
-    const revoked = await revoke(
-      home,
-      (each) => each.namespace === namespace && each.domain === site && each.owner === (options.for ?? each.owner),
-    );
+    const revoked = await revoke(home, { namespace, owner: options.for, domain: site });
     return print(`${namespace} ${revoked.length > 0 ? "is no longer" : "had not been"} allowed on ${site}.`);
   }
   const lock = await readLock(home);

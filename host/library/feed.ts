@@ -13,7 +13,7 @@ import { watchFolders } from "../system/watch.ts";
 
 /** Never fails: what cannot be read is left out, and named in `warnings`. */
 async function readLibrary(home: Home): Promise<LibrarySnapshot> {
-  const snapshot: LibrarySnapshot = { files: [], allowed: {}, warnings: [] };
+  const snapshot: LibrarySnapshot = { files: [], allowed: [], warnings: [] };
   const warn = (error: unknown) => snapshot.warnings.push({ code: "library_unreadable", message: messageOf(error) });
   try {
     const { lock, warnings } = await readLockWithEdits(home);
@@ -25,9 +25,7 @@ async function readLibrary(home: Home): Promise<LibrarySnapshot> {
   } catch (error) {
     warn(error);
   }
-  const allowed = await readAllowed(home).catch((error: unknown) => (warn(error), []));
-  const domainsOf = (name: string) => new Set(allowed.flatMap((each) => (each.namespace === name ? each.domain : [])));
-  snapshot.allowed = Object.fromEntries(allowed.map(({ namespace }) => [namespace, [...domainsOf(namespace)]]));
+  await readAllowed(home).then((allowed) => (snapshot.allowed = allowed), warn);
   return snapshot;
 }
 
@@ -47,9 +45,9 @@ export function libraryFeed(home: Home): LibraryFeed {
   return {
     readLibrary: () => readLibrary(home),
     readSource: ({ hash }) => readSource(home, hash),
-    async setAllowed({ namespace, domain, allowed }) {
-      if (allowed) await allow(home, namespace, presentOwners(await readLock(home), namespace), domain);
-      else await revoke(home, (each) => each.namespace === namespace && each.domain === domain);
+    async setAllowed({ namespace, owner, domain, allowed }) {
+      if (!allowed) await revoke(home, { namespace, owner, domain });
+      else await allow(home, namespace, owner ? [owner] : presentOwners(await readLock(home), namespace), domain);
       return null;
     },
   };

@@ -1,4 +1,5 @@
 import type { ErrorCode } from "../base/errors.ts";
+import type { Allowance } from "../protocol/library-feed.ts";
 import { registrableDomain } from "../tools/domains.ts";
 import { matchesSchemeAndHost, parseWebUrl, type UrlPattern } from "../tools/patterns.ts";
 import { type Grants, originPattern } from "./grants.ts";
@@ -15,7 +16,9 @@ export interface Rights {
   /** `null` for a client's own code, which may use every granted site. */
   tool: null | {
     namespace: string;
-    /** Registrable domains: its own, and those allowed for its namespace. */
+    /** The source or layer that it came from. */
+    owner: string;
+    /** Registrable domains: its own, and those allowed for its namespace and owner. */
     domains: readonly string[];
     patterns: readonly UrlPattern[];
     /** A page made the call, so no answer of the user's can widen it. */
@@ -26,7 +29,7 @@ export interface Rights {
 /** A site to grant, as a Chrome match pattern; and for a tool, a domain to allow its namespace. */
 export interface SiteRequest {
   origin: string;
-  allow?: { namespace: string; domain: string };
+  allow?: Allowance;
 }
 
 export interface Refusal {
@@ -54,7 +57,10 @@ export function decideSite({ grants, tool }: Rights, site: Site): Refusal | null
     return { code: "site_not_granted", message };
   }
   const domain = tool && registrableDomain(url.hostname);
-  const allow = tool && domain && !tool.domains.includes(domain) ? { namespace: tool.namespace, domain } : undefined;
+  const allow =
+    tool && domain && !tool.domains.includes(domain)
+      ? { namespace: tool.namespace, owner: tool.owner, domain }
+      : undefined;
   if (allow && tool?.calledByPage) {
     return { code: "site_not_allowed", message: `A call that a page made stays on its site, and not ${url.origin}.` };
   }

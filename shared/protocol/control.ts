@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Allowance } from "./library-feed.ts";
 import type { Diagnostics, Invocation, Profile, ToolKind, Warning } from "./shapes.ts";
 import type { ApiOf } from "./validate.ts";
 
@@ -8,7 +9,7 @@ export interface AccessRequest {
   origin: string;
   granted: boolean;
   /** Present when a tool also needs the domain allowed for its namespace. */
-  allow?: { namespace: string; domain: string };
+  allow?: Allowance;
 }
 
 export interface NamespaceSites {
@@ -99,8 +100,8 @@ export const controlRequests = {
    * The user clicked a request. Send it just before `permissions.request`, whose prompt may close the popup:
    * its domain is allowed as soon as its origin is granted.
    */
-  acceptRequest: z.object({ origin: z.string(), namespace: z.string().optional() }),
-  dismissRequest: z.object({ origin: z.string(), namespace: z.string().optional() }),
+  acceptRequest: z.object({ origin: z.string(), namespace: z.string().optional(), owner: z.string().optional() }),
+  dismissRequest: z.object({ origin: z.string(), namespace: z.string().optional(), owner: z.string().optional() }),
   setAskBeforeChanges: z.object({ domain: z.string(), ask: z.boolean() }),
   answerApproval: id.extend({ approved: z.boolean(), remember: z.boolean() }),
   forgetApproval: z.object({ key: z.string() }),

@@ -56,7 +56,7 @@ export interface FrameApi {
   /** Asked of the document that a site's tool led to. Gives its JSON-LD once it has been parsed. */
   answer(params: Record<string, never>): PageOutcome;
   /** `code` comes with a document's first run of the tool, and after `needs_code`. */
-  runPageTool(params: { call: string; id: string; input: unknown; code?: string }): PageOutcome;
+  runPageTool(params: { call: string; id: string; input: unknown; baseUrl: string; code?: string }): PageOutcome;
 }
 
 /** What a frame script may say. It shares a process with its page, so none of this decides a permission. */

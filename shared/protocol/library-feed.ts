@@ -13,8 +13,7 @@ export interface Allowance {
 export interface LibrarySnapshot {
   /** The `installed` and `added` layers, without their source. */
   files: ToolFile[];
-  /** By namespace, the further domains that the user allowed. */
-  allowed: Record<string, string[]>;
+  allowed: Allowance[];
   /** What could not be loaded, and why. */
   warnings: Warning[];
 }
@@ -23,7 +22,13 @@ export interface LibrarySnapshot {
 export const feedRequests = {
   readLibrary: z.object({}),
   readSource: z.object({ hash: z.string().regex(/^[0-9a-f]{64}$/) }),
-  setAllowed: z.object({ namespace: namespaceSchema, domain: z.string(), allowed: z.boolean() }),
+  /** Without `owner`, it is for all who have tools in the namespace now. */
+  setAllowed: z.object({
+    namespace: namespaceSchema,
+    owner: z.string().optional(),
+    domain: z.string(),
+    allowed: z.boolean(),
+  }),
 };
 
 export interface FeedResults {

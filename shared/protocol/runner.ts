@@ -38,6 +38,7 @@ interface ToolRun {
   call: number;
   input: unknown;
   matches: FrameMatch[];
+  baseUrl: string;
   /** The time left until the call's deadline. */
   budgetMs: number;
 }

@@ -119,12 +119,6 @@ export function judgeValue(schema: JsonSchema, given: unknown): Verdict {
   }
 }
 
-/** What is wrong with `value`; `null` if it fits or could not be checked. */
-export function checkValue(schema: JsonSchema, value: unknown): string | null {
-  const verdict = judgeValue(schema, value);
-  return verdict.outcome === "fits" || verdict.outcome === "unchecked" ? null : verdict.problem;
-}
-
 /** Whether a small value can keep a check going for minutes. */
 export function mayTakeLong(schema: JsonSchema): boolean {
   try {

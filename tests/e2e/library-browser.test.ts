@@ -1,6 +1,8 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { addSource } from "../../host/library/add.ts";
+import { readOffer } from "../../host/library/offer.ts";
 import { type Harness, type Mcp, startSite, TestBrowser, until, Workspace } from "../support/harness.ts";
 import { stop } from "../support/processes.ts";
 import {
@@ -72,6 +74,74 @@ test("a running browser follows add, an update and remove, with no attach", asyn
   await becomes("shop/find", "v2");
   await workspace.cli(["remove", "acme/shop"]);
   await becomes("shop/find", "tool_not_found");
+});
+
+test("tools are live the moment that the lock names them", async () => {
+  const listeners = { onProgress() {}, onWarning() {} };
+  for (const round of ["a", "b", "c", "d", "e", "f"]) {
+    const files = Array.from({ length: 30 }, (_, n) => [`many/t${n}.js`, tool(`t${n}`, round)]);
+    writeFiles(join(workspace.dir, "batch"), Object.fromEntries(files));
+    // In this process, so that not even the exit of a command lies between the change and the call.
+    const offer = await readOffer(workspace.home, join(workspace.dir, "batch"), {}, listeners);
+    await addSource(workspace.home, offer, { yes: false, ...listeners });
+    expect(await outputOf("many/t29")).toBe(round);
+  }
+  await workspace.cli(["remove", "many"]);
+  expect(await outputOf("many/t29")).toBe("tool_not_found");
+});
+
+test("a site that one source was allowed is closed to another source, and to a mend, in the same namespace", async () => {
+  const visit = (name: string) =>
+    constantTool(name, { kind: "cdp", patterns: [site.pattern()] }).replace(
+      '("v1")',
+      `(await cdp("Network.getCookies", { urls: ["${site.url("/", "b")}"] }), "let in")`,
+    );
+  await browser.grant(site.pattern("b"));
+  const impatient = await workspace.mcp(["--site-wait", "0"]);
+  const outcome = async (name: string) => {
+    const reply = await impatient.call("invoke_tool", { tool: `mall/${name}` });
+    return reply.output ?? reply.code;
+  };
+  await workspace.cli(["add", workspace.write("first/mall/own.js", visit("own"))]);
+  await workspace.cli(["allow", "mall", "b.localhost"]);
+  await workspace.cli(["add", workspace.write("second/mall/other.js", visit("other"))]);
+  await mcp.must("install_tool", { namespace: "mall", source: visit("mend") });
+  const outcomes = [await outcome("own"), await outcome("other"), await outcome("mend")];
+  expect(outcomes).toEqual(["let in", "site_not_allowed", "site_not_allowed"]);
+});
+
+test("add --at installs an application's tools for two hosts side by side, one under a sub-path", async () => {
+  const where = (kind: string, prefix = "") =>
+    constantTool(`by_${kind}`, { kind, patterns: ["https://app.example/*", "https://*.app.example/*"] }).replace(
+      'async () => ("v1")',
+      `async (input, { baseUrl }) => "${prefix}" + baseUrl`,
+    );
+  const entries = ["page", "cdp"].map((kind) => ({ file: `app.example/by_${kind}.js`, self_hosted: true }));
+  repository(workspace, "acme/apps", {
+    "registry.json": JSON.stringify({ spec_version: 1, tools: [...entries, { file: "news.example/read.js" }] }),
+    "app.example/by_page.js": where("page"),
+    "app.example/by_cdp.js": where("cdp"),
+    "news.example/read.js": tool("read"),
+  });
+  await browser.grant(site.pattern("b"));
+  const bases = [site.url("/team/app"), site.url("", "b")];
+  const [first, second] = bases.map((base) => new URL(base).host.replace(":", "-"));
+  for (const base of bases) expect((await workspace.cli(["add", "acme/apps", "--at", `${base}/`])).code).toBe(0);
+  const call = async (name: string) => (await mcp.must("invoke_tool", { tool: name })).output;
+  for (const kind of ["page", "cdp"]) {
+    expect([await call(`${first}/by_${kind}`), await call(`${second}/by_${kind}`)]).toEqual(bases);
+  }
+  const { tools } = await mcp.must("list_custom_tools", { namespace: first, include_source: true });
+  expect(tools[0]).toMatchObject({
+    base_url: bases[0],
+    match: { url_patterns: [`${bases[0]}/*`] },
+    source: where("page"),
+  });
+
+  await mcp.must("install_tool", { namespace: first, source: where("page", "mended at ") });
+  expect(await call(`${first}/by_page`)).toBe(`mended at ${bases[0]}`);
+  await workspace.cli(["remove", first]);
+  expect(await call(`${second}/by_page`)).toBe(bases[1]);
 });
 
 test("an edit to a saved tool's file goes live, and a broken one changes nothing", async () => {

@@ -206,3 +206,29 @@ test("a slow fetch shows progress, and Ctrl-C ends git and leaves nothing behind
   expect(readdirSync(temporary)).toEqual([".keep"]);
   expect(existsSync(home.lock)).toBe(false);
 });
+
+test("--only and --at refuse what cannot work, and an update keeps to the same copy", async () => {
+  const { repository, must, cli, tools } = libraryWorkspace();
+  const files = ["git.example/find.js", "wiki.example/read.js", "shop.example/buy.js"];
+  const listed = files.map((file) => ({ file, self_hosted: !file.startsWith("shop") }));
+  const repo = repository("acme/apps", {
+    "registry.json": JSON.stringify({ spec_version: 1, tools: listed }),
+    ...Object.fromEntries(files.map((file) => [file, constantTool(file.split(/[/.]/)[2])])),
+  });
+  const git = ["add", "acme/apps", "--only", "git.example", "--at"];
+  expect((await must(...git, "Code.example.com/a/")).stdout).toContain("for https://code.example.com/a, 1 tool");
+  for (const [args, cause] of [
+    [["add", "acme/apps", "--at", "https://a.example"], "Choose it with --only: git.example, wiki.example."],
+    [["add", "acme/apps", "--only", "shop.example", "--at", "https://a.example"], "marks no tool of shop.example"],
+    [["add", "acme/apps", "--only", "nope"], "has no namespace nope. It has git.example"],
+    [[...git, "https://me:secret@a.example"], "with no password"],
+    [[...git, "https://code.example.com/b"], "give this one another namespace with --as"],
+  ]) {
+    expect(await cli(args)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
+  }
+  await must(...git, "https://code.example.com/b", "--as", "second");
+  repo.commit({ [files[0]]: constantTool("find", { returns: "v2" }) });
+  const { stdout } = await must(...git, "https://code.example.com/b", "--as", "second");
+  expect(stdout).toContain(`#${repo.first} --only git.example --at https://code.example.com/b --as second`);
+  expect(await tools()).toEqual({ "code.example.com/find": "v1", "second/find": "v2" });
+});

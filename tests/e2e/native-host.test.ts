@@ -83,9 +83,12 @@ test("line 0 serves the library, refuses bad requests and tells of changes", asy
   w = new Workspace();
   const host = await startHost();
   expect((await host.ask("readSource", {})).error.code).toBe("invalid_input");
-  await host.ask("setAllowed", { namespace: "shop", domain: "pay.example", allowed: true });
+  await host.ask("setAllowed", { namespace: "shop", owner: "dev", domain: "pay.example", allowed: true });
   await until(() => host.received.some(({ message }) => message.method === "libraryChanged"));
-  expect((await host.ask("readLibrary", {})).result).toMatchObject({ files: [], allowed: { shop: ["pay.example"] } });
+  expect((await host.ask("readLibrary", {})).result).toMatchObject({
+    files: [],
+    allowed: [{ namespace: "shop", owner: "dev", domain: "pay.example" }],
+  });
 });
 
 test.each(["home", "h".repeat(150)])(

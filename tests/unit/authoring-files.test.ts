@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { authoringFiles } from "../../scripts/authoring-files.ts";
-import { checkValue } from "../../shared/tools/schema.ts";
+import { judgeValue } from "../../shared/tools/schema.ts";
 import { ROOT } from "../support/workspace.ts";
 
 const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
@@ -14,7 +14,7 @@ test.each(Object.entries(authoringFiles()))("%s is current (if not, run `npm run
 test("the registry's schema accepts our registry, and refuses a wrong entry", () => {
   const schema = JSON.parse(read("schemas/registry.schema.json"));
   const registry = JSON.parse(read("registry.json"));
-  expect(checkValue(schema, registry)).toBeNull();
+  expect(judgeValue(schema, registry).outcome).toBe("fits");
   registry.tools[0].status = "works";
-  expect(checkValue(schema, registry)).toContain("status");
+  expect(judgeValue(schema, registry).problem).toContain("status");
 });

@@ -30,7 +30,7 @@ const SITES = [
 const site = fc.constantFrom(...SITES);
 const rightsOf = (granted: string[], allowed: string[] | null = null) => ({
   grants: new Grants(granted.map((origin) => `${origin}/*`)),
-  tool: allowed && { namespace: "n", domains: allowed, patterns: [], calledByPage: false },
+  tool: allowed && { namespace: "n", owner: "dev", domains: allowed, patterns: [], calledByPage: false },
 });
 const anyRights = fc
   .tuple(

@@ -7,7 +7,7 @@ import { LongList } from "./long-list.tsx";
 import { SteadyButton } from "./steady-button.tsx";
 
 export function acceptRequest({ origin, granted, allow }: AccessRequest): void {
-  command("acceptRequest", { origin, namespace: allow?.namespace });
+  command("acceptRequest", { origin, ...allow });
   if (!granted) attempt(grant([origin]));
 }
 
@@ -31,7 +31,7 @@ function RequestRow({ request }: { request: AccessRequest }) {
         <button
           type="button"
           aria-label={`Dismiss ${subject}`}
-          onClick={() => command("dismissRequest", { origin, namespace: allow?.namespace })}
+          onClick={() => command("dismissRequest", { origin, ...allow })}
         >
           Dismiss
         </button>
@@ -48,7 +48,9 @@ export function Requests({ requests }: { requests: AccessRequest[] }) {
   return (
     <Card title="Waiting for access" tone="attention">
       <LongList label="requests" items={requests} first={4}>
-        {(request) => <RequestRow key={`${request.origin} ${request.allow?.namespace}`} request={request} />}
+        {(request) => (
+          <RequestRow key={`${request.origin} ${request.allow?.namespace} ${request.allow?.owner}`} request={request} />
+        )}
       </LongList>
     </Card>
   );

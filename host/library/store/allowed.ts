@@ -57,8 +57,16 @@ export async function allow(home: Home, namespace: string, owners: string[], dom
   return (await rewrite(home, isSame, added)).length < owners.length;
 }
 
-export async function revoke(home: Home, isMeant: (each: Allowance) => boolean): Promise<Allowance[]> {
+export async function revokeWhere(home: Home, isMeant: (each: Allowance) => boolean): Promise<Allowance[]> {
   return (await readAllowed(home)).some(isMeant) ? rewrite(home, isMeant) : [];
+}
+
+/** Without `owner`, from every owner. */
+export function revoke(home: Home, { namespace, owner, domain }: Omit<Allowance, "owner"> & { owner?: string }) {
+  return revokeWhere(
+    home,
+    (each) => each.namespace === namespace && each.domain === domain && each.owner === (owner ?? each.owner),
+  );
 }
 
 /** Version 1 leaves the owners to the lock, so they are written down before the lock changes. */

@@ -6,7 +6,7 @@ import { withFileLock } from "../../system/file-lock.ts";
 import type { StagedFile } from "../../system/files.ts";
 import type { Home } from "../../system/home.ts";
 import { writeStoredJson } from "../../system/stored-json.ts";
-import { pinOwners, revoke } from "./allowed.ts";
+import { pinOwners, revokeWhere } from "./allowed.ts";
 import { entryFields } from "./entries.ts";
 import { loadFiles, lockedDefinitions } from "./load.ts";
 import { type Lock, ownersIn, readLock } from "./lock.ts";
@@ -65,7 +65,7 @@ export function updateLock<T>(
     if (changed) await writeStoredJson(home.goodLock, lock).catch(() => rm(home.goodLock, { force: true }));
     const hasLeft = ({ namespace, owner }: Allowance) =>
       ownersIn(before, namespace).includes(owner) && !ownersIn(lock, namespace).includes(owner);
-    if (changed) await revoke(home, hasLeft).then(onRevoked, (error: unknown) => onWarning?.(messageOf(error)));
+    if (changed) await revokeWhere(home, hasLeft).then(onRevoked, (error: unknown) => onWarning?.(messageOf(error)));
     await discardEditable(home, lock, before.installed)
       .then(() => sweep(home, lock))
       .catch(ignore);

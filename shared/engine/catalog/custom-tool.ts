@@ -1,6 +1,6 @@
 import type { Rights } from "../../policy/sites.ts";
 import type { Definition } from "../../protocol/shapes.ts";
-import type { ToolEntry, ToolFile } from "../../protocol/tool-files.ts";
+import { ownerOf, type ToolEntry, type ToolFile } from "../../protocol/tool-files.ts";
 import { registrableDomain, STARTING_SITE, siteOfPattern } from "../../tools/domains.ts";
 import { matchesUrl, parsePattern, type UrlPattern } from "../../tools/patterns.ts";
 import type { Client } from "../client.ts";
@@ -35,8 +35,8 @@ export class CustomTool {
   }
 
   get definition(): Definition {
-    const { id, kind, match, tool, status, notes } = this.entry;
-    return { id, namespace: this.file.namespace, kind, match, tool, status, notes };
+    const { id, kind, match, tool, examples, baseUrl, status, notes } = this.entry;
+    return { id, namespace: this.file.namespace, kind, match, tool, examples, base_url: baseUrl, status, notes };
   }
 
   matches(url: URL | null): boolean {
@@ -45,11 +45,15 @@ export class CustomTool {
 
   rights(access: Access, startedOn: URL, calledByPage: boolean): () => Rights {
     const { namespace } = this.file;
+    const owner = ownerOf(this.file);
     const start = registrableDomain(startedOn.hostname);
     const own = this.sites.map((site) => (site === STARTING_SITE ? start : site));
     return () => {
-      const domains = calledByPage ? [start] : [...own, ...access.allowedFor(namespace)];
-      return { grants: access.rights.grants, tool: { namespace, domains, patterns: this.patterns, calledByPage } };
+      const domains = calledByPage ? [start] : [...own, ...access.allowedFor(namespace, owner)];
+      return {
+        grants: access.rights.grants,
+        tool: { namespace, owner, domains, patterns: this.patterns, calledByPage },
+      };
     };
   }
 }

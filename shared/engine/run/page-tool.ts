@@ -51,8 +51,9 @@ export async function runPageTool(
   signal: AbortSignal,
 ) {
   const { id, document } = live;
+  const request = { call: call.id, id, input, baseUrl: tool.entry.baseUrl ?? document.url.origin };
   const run = async (code?: string) =>
-    pageOutcomeSchema.parse(await document.peer.call("runPageTool", { call: call.id, id, input, code }, { signal }));
+    pageOutcomeSchema.parse(await document.peer.call("runPageTool", { ...request, code }, { signal }));
   const is = (outcome: PageOutcome, state: string) => "state" in outcome && outcome.state === state;
   // Each further try follows the page's word that nothing ran.
   if (document.compiled.has(id)) {

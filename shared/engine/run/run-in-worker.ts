@@ -80,6 +80,7 @@ export async function prepareInWorker(
 ): Promise<WorkerRun> {
   const call: Call = caller.running;
   const { file, hash, namespace } = tool.file;
+  const { baseUrl = call.site ?? "" } = tool.entry;
   const shared = tool.repl instanceof SharedWorker ? tool.repl : undefined;
   const matches = await matchesOf(caller, tool);
   const source = shared ? undefined : await catalog.sourceOf(tool);
@@ -97,7 +98,7 @@ export async function prepareInWorker(
   return {
     start(input) {
       const budgetMs = call.deadline - call.clock.now();
-      const run = { call: worker.admit({ caller }), name: tool.entry.tool.name, input, matches, budgetMs };
+      const run = { call: worker.admit({ caller }), name: tool.entry.tool.name, input, matches, baseUrl, budgetMs };
       const options = { signal: call.signal };
       const newSource = worker.hashes.has(hash) ? undefined : source;
       worker.shareClock(call, run.call);

@@ -12,8 +12,8 @@ export function controlDispatch(controls: Controls): Dispatch {
     describeTab: ({ tabId }) => describeTab(controls, tabId),
     diagnostics: ({ id }) => log.get(id)?.invocation.diagnostics ?? null,
     setAllowed: (change) => access.saveAllowed(change),
-    acceptRequest: ({ origin, namespace }) => access.accept(origin, namespace),
-    dismissRequest: ({ origin, namespace }) => access.dismiss(origin, namespace),
+    acceptRequest: (request) => access.accept(request),
+    dismissRequest: (request) => access.dismiss(request),
     setAskBeforeChanges({ domain, ask }) {
       const others = settings.values.askSites.filter((site) => site !== domain);
       const remembered = settings.values.remembered.filter(({ site }) => ask || site !== domain);

@@ -4,16 +4,19 @@ import { Emitter } from "../../base/waiting.ts";
 import { Grants, originPattern } from "../../policy/grants.ts";
 import { permits, type Rights, type Site, type SiteRequest } from "../../policy/sites.ts";
 import type { AccessRequest } from "../../protocol/control.ts";
+import type { Allowance } from "../../protocol/library-feed.ts";
 import { parseWebUrl } from "../../tools/patterns.ts";
 
 const KEPT_REQUESTS = 50;
 /** How long a click on a request waits for the user's answer to Chrome's own prompt. */
 const ACCEPTANCE_MS = 120_000;
 
-type SaveAllowed = (change: { namespace: string; domain: string; allowed: boolean }) => Promise<void>;
+type SaveAllowed = (change: { namespace: string; owner?: string; domain: string; allowed: boolean }) => Promise<void>;
 
-const keyOf = (origin: string, namespace = "") => `${origin} ${namespace}`;
-export const requestKey = ({ origin, allow }: SiteRequest) => keyOf(origin, allow?.namespace);
+type RequestName = { origin: string; namespace?: string; owner?: string };
+
+const keyOf = ({ origin, namespace = "", owner = "" }: RequestName) => `${origin} ${namespace} ${owner}`;
+export const requestKey = ({ origin, allow }: SiteRequest) => keyOf({ origin, ...allow });
 
 /** What the user has granted and allowed, and what has been asked of them. */
 export class Access {
@@ -24,7 +27,7 @@ export class Access {
   readonly rightsChanged = new Emitter<{ narrowed: boolean }>();
   /** Changes the lasting record, which comes back through `setAllowed`. */
   readonly saveAllowed: SaveAllowed;
-  #allowed = new Map<string, string[]>();
+  #allowed: Allowance[] = [];
   readonly #requests = new Map<string, SiteRequest & { acceptedAt?: number }>();
   readonly #declined = new Map<string, { how: "denied" | "lapsed"; at: number }>();
   readonly #changes: Emitter;
@@ -42,22 +45,21 @@ export class Access {
     this.rightsChanged.emit({ narrowed });
   }
 
-  setAllowed(allowed: Record<string, string[]>): void {
+  setAllowed(allowed: Allowance[]): void {
     const before = this.#allowed;
-    this.#allowed = new Map(Object.entries(allowed));
+    this.#allowed = allowed;
     this.#settleRequests();
-    const narrowed = [...before].some(([namespace, domains]) =>
-      domains.some((domain) => !this.allowedFor(namespace).includes(domain)),
-    );
-    this.rightsChanged.emit({ narrowed });
+    this.rightsChanged.emit({ narrowed: !before.every((each) => this.#allows(each)) });
   }
 
-  allowedFor(namespace: string): string[] {
-    return this.#allowed.get(namespace) ?? [];
+  /** Without `owner`, what any owner in the namespace is allowed. */
+  allowedFor(namespace: string, owner?: string): string[] {
+    const own = this.#allowed.filter((each) => each.namespace === namespace && each.owner === (owner ?? each.owner));
+    return [...new Set(own.map(({ domain }) => domain))];
   }
 
   allowedNamespaces(): string[] {
-    return [...this.#allowed.keys()];
+    return [...new Set(this.#allowed.map(({ namespace }) => namespace))];
   }
 
   granted(site: Site): boolean {
@@ -75,16 +77,16 @@ export class Access {
   }
 
   /** Allows the request's domain now if its origin is granted, else when it is. */
-  async accept(origin: string, namespace?: string): Promise<void> {
-    const request = this.#requests.get(keyOf(origin, namespace));
+  async accept(name: RequestName): Promise<void> {
+    const request = this.#requests.get(keyOf(name));
     if (!request?.allow) return;
-    if (this.rights.grants.include(origin)) await this.saveAllowed({ ...request.allow, allowed: true });
+    if (this.rights.grants.include(name.origin)) await this.saveAllowed({ ...request.allow, allowed: true });
     else request.acceptedAt = Date.now();
   }
 
-  dismiss(origin: string, namespace?: string): void {
-    this.#requests.delete(keyOf(origin, namespace));
-    this.#decline(keyOf(origin, namespace), "denied");
+  dismiss(name: RequestName): void {
+    this.#requests.delete(keyOf(name));
+    this.#decline(keyOf(name), "denied");
   }
 
   /** Nobody answered in time. The request stays, where a yes grants the site but runs nothing. */
@@ -114,6 +116,10 @@ export class Access {
     return [...this.requests().map(({ origin }) => origin), ...lacking];
   }
 
+  #allows({ namespace, owner, domain }: Allowance): boolean {
+    return this.allowedFor(namespace, owner).includes(domain);
+  }
+
   #decline(key: string, how: "denied" | "lapsed"): void {
     for (const [other, { at }] of this.#declined) if (Date.now() - at > TIMING.declinedMs) this.#declined.delete(other);
     this.#declined.set(key, { how, at: Date.now() });
@@ -124,7 +130,7 @@ export class Access {
     for (const [key, request] of this.#requests) {
       const { origin, allow, acceptedAt = 0 } = request;
       if (!this.rights.grants.include(origin)) continue;
-      if (!allow || this.allowedFor(allow.namespace).includes(allow.domain)) {
+      if (!allow || this.#allows(allow)) {
         this.#requests.delete(key);
         this.#declined.delete(key);
       } else if (Date.now() - acceptedAt < ACCEPTANCE_MS) {

@@ -4,11 +4,13 @@ import { failure, LINGER_LIMIT_MS, returned, show } from "./outcome.ts";
 import { startSiteTools } from "./polyfills.ts";
 import { hear, listen, serve, tell } from "./worlds.ts";
 
+type Context = { signal: AbortSignal; baseUrl: string };
+
 /** Gives a `page` tool's `execute`, closed over one call's console and timer. */
 type ToolFactory = (
   console: Console,
   setTimeout: (handler: () => void, ms?: number, ...rest: unknown[]) => number,
-) => (input: unknown, context: { signal: AbortSignal }) => unknown;
+) => (input: unknown, context: Context) => unknown;
 
 const COMPILED: CompiledEvent = "xwebmcp:compiled";
 const CAPTURED_LEVELS = ["log", "info", "debug", "warn", "error", "trace"] as const;
@@ -28,14 +30,14 @@ function consoleFor(call: string): Console {
   return captured;
 }
 
-async function runTool(factory: ToolFactory, call: string, input: unknown, signal: AbortSignal): Promise<PageOutcome> {
+async function runTool(factory: ToolFactory, call: string, input: unknown, context: Context): Promise<PageOutcome> {
   let lastTimerDue = 0;
   try {
     const execute = factory(consoleFor(call), (handler, ms = 0, ...rest) => {
       if (ms <= LINGER_LIMIT_MS) lastTimerDue = Math.max(lastTimerDue, performance.now() + ms);
       return setTimeout(handler, ms, ...rest);
     });
-    const outcome = returned(await execute(input, { signal }));
+    const outcome = returned(await execute(input, context));
     const lingerMs = lastTimerDue - performance.now();
     return lingerMs > 0 ? { ...outcome, lingerMs } : outcome;
   } catch (error) {
@@ -52,7 +54,7 @@ function servePageTools(signal: AbortSignal): void {
   listen(COMPILED, keepCompiled, { signal });
   serve(
     "run",
-    async ({ call, id, input, code }, canceled) => {
+    async ({ call, id, input, baseUrl, code }, canceled) => {
       try {
         if (code) factories.set(id, globalEval(code) as ToolFactory);
       } catch (error) {
@@ -60,7 +62,7 @@ function servePageTools(signal: AbortSignal): void {
       }
       const factory = factories.get(id);
       if (typeof factory !== "function") return { state: code ? "eval_refused" : "needs_code" };
-      return runTool(factory, call, input, canceled);
+      return runTool(factory, call, input, { signal: canceled, baseUrl });
     },
     signal,
   );

@@ -13,7 +13,7 @@ export interface Declarations {
 
 /** What the isolated script may ask of the main-world script. Each is answered by `ran`. */
 interface Requests {
-  run: { call: string; id: string; input: unknown; code?: string };
+  run: { call: string; id: string; input: unknown; baseUrl: string; code?: string };
   listSiteTools: { call: string };
   runSiteTool: { call: string; name: string; input: unknown };
 }

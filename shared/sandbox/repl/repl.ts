@@ -109,10 +109,10 @@ export class Repl {
   }
 
   async runTool(request: ParamsOf<RunnerApi, "runCellTool">, scope: Scope, signal: AbortSignal): Promise<RunOutcome> {
-    const { namespace, name, input, matches } = request;
+    const { namespace, name, input, matches, baseUrl } = request;
     const run = () => {
       const tool = this.#tools.get(`${namespace}/${name}`);
-      if (tool) return tool.execute(input, { signal, matches });
+      if (tool) return tool.execute(input, { signal, matches, baseUrl });
       throw new CodedError("tool_not_found", "This REPL no longer has that tool. Add it again.");
     };
     this.#toolScope = scope;

@@ -62,7 +62,7 @@ export function startRunner(channel: Channel, evaluate: Evaluate = evaluateWithS
           current = { scope: () => scope, timers };
           const run = async () => {
             const execute = await files.load(request, { ...browser, browser, ...timers.globals, console });
-            return execute(request.input, { signal, matches: request.matches });
+            return execute(request.input, { signal, matches: request.matches, baseUrl: request.baseUrl });
           };
           const outcome = await outcomeOf(run, signal, scripts);
           timers.stop();
