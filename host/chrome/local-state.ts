@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
-import { readFile, readlink } from "node:fs/promises";
+import { readdir, readFile, readlink } from "node:fs/promises";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { applyEdits, modify } from "jsonc-parser";
 import * as z from "zod";
-import { writePrivateFile } from "../system/files.ts";
+import { nullIfMissing, writePrivateFile } from "../system/files.ts";
 import { isRunning } from "../system/processes.ts";
+import { explainDenied, isDenied } from "./denied.ts";
 
 export const FLAG_NAME = "enable-webmcp-testing";
 export const FLAG_ON = `${FLAG_NAME}@1`;
@@ -32,9 +33,10 @@ export function withFlag(text: string, choice: string | null): string {
 
 async function readState(dataDir: string): Promise<{ text: string; choice: string | null } | null> {
   const file = localStateFile(dataDir);
-  if (!existsSync(file)) return null;
+  const bytes = await readFile(file).catch(nullIfMissing).catch(explainDenied(file));
+  if (!bytes) return null;
   try {
-    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readFile(file));
+    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
     return { text, choice: flagsIn(text).findLast(isOurs) ?? null };
   } catch (cause) {
     throw new Error(`${file} could not be read as the browser's settings, and was left as it is.`, { cause });
@@ -51,6 +53,14 @@ export async function writeFlag(dataDir: string, choice: string | null): Promise
   const state = await readState(dataDir);
   if (state) await writePrivateFile(backupFile(dataDir), state.text);
   await writePrivateFile(localStateFile(dataDir), withFlag(state?.text ?? "{}", choice));
+}
+
+/** Whether the system keeps us from the folder, so that nothing can be told from its files. */
+export function isHidden(dataDir: string): Promise<boolean> {
+  return Promise.all([readdir(dataDir), readFile(localStateFile(dataDir)).catch(nullIfMissing)]).then(
+    () => false,
+    isDenied,
+  );
 }
 
 /** The machine and process in the browser's own lock on its data folder. Windows has no such lock. */

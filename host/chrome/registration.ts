@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import * as z from "zod";
 import { EXTENSION_ID, NATIVE_HOST_NAME } from "../../shared/base/product.ts";
 import { readJsonIfValid, writePrivateFile } from "../system/files.ts";
+import { explainDenied } from "./denied.ts";
 import type { Target } from "./locate.ts";
 
 export type Registration = Pick<Target, "manifests" | "registryKeys">;
@@ -45,7 +46,7 @@ export async function register({ manifests, registryKeys }: Registration, launch
     allowed_origins: [EXTENSION_ORIGIN],
   };
   for (const file of manifests) {
-    await writePrivateFile(file, `${JSON.stringify(manifest, null, 2)}\n`);
+    await writePrivateFile(file, `${JSON.stringify(manifest, null, 2)}\n`).catch(explainDenied(file));
     for (const key of registryKeys) await reg("add", key, "/ve", "/t", "REG_SZ", "/d", file, "/f");
   }
 }
@@ -55,6 +56,6 @@ export async function unregister({ manifests, registryKeys }: Registration, laun
   for (const file of manifests) {
     if (((await readManifest(file))?.path ?? launcher) !== launcher) continue;
     for (const key of registryKeys) if ((await registeredManifest(key)) === file) await reg("delete", key, "/f");
-    await rm(file, { force: true });
+    await rm(file, { force: true }).catch(explainDenied(file));
   }
 }

@@ -76,21 +76,34 @@ export async function missingHostFile(home: Home): Promise<string | undefined> {
   return ["package.json", ...files].map((file) => join(home.app, file)).find((path) => !existsSync(path));
 }
 
-async function copyHost(from: string, to: string): Promise<boolean> {
+async function copyHost(from: string, to: string): Promise<void> {
   const previous = (await readAppPackage(to))?.files ?? [];
   const files = await hostFiles(from);
   const changed = await copyFiles(files, from, to);
   // A server that is running still loads chunks of the build before this one.
   if (changed) await removeOthers(to, await hostFiles(to), [...files, ...previous]);
   await put(join(to, "package.json"), Buffer.from(JSON.stringify({ type: "module", version: VERSION, files })));
-  return changed;
 }
 
-async function copyExtension(from: string, to: string): Promise<boolean> {
+async function copyExtension(from: string, to: string): Promise<void> {
   const files = await filesUnder(from);
-  const changed = await copyFiles(files, from, to);
+  await copyFiles(files, from, to);
   await removeOthers(to, await filesUnder(to), files);
-  return changed;
+}
+
+/** Whether the home holds this very build. */
+export async function isCopied(build: Build, home: Home): Promise<boolean> {
+  const same = async (files: string[], from: string, to: string) => {
+    for (const file of files) {
+      const present = await readFile(join(to, file)).catch(() => null);
+      if (!present?.equals(await readFile(join(from, file)))) return false;
+    }
+    return true;
+  };
+  return (
+    (await same(await hostFiles(build.host), build.host, home.app)) &&
+    same(await filesUnder(build.extension), build.extension, home.extension)
+  );
 }
 
 /** Version managers put a link of the moment on the PATH; its target lasts. */
@@ -114,10 +127,9 @@ export async function refuseForeignFolders(home: Home): Promise<void> {
   }
 }
 
-/** Copies the build into the home, where no package cache or checkout can take it away. Returns whether it changed. */
-export async function copyBuild(build: Build, home: Home, platform: Platform): Promise<boolean> {
-  const hostChanged = await copyHost(build.host, home.app);
-  const extensionChanged = await copyExtension(build.extension, home.extension);
+/** Copies the build into the home, where no package cache or checkout can take it away. */
+export async function copyBuild(build: Build, home: Home, platform: Platform): Promise<void> {
+  await copyHost(build.host, home.app);
+  await copyExtension(build.extension, home.extension);
   await writeLaunchers(platform, home.app, home.app, home);
-  return hostChanged || extensionChanged;
 }

@@ -7,7 +7,7 @@ import { type Build, copyBuild, refuseForeignFolders, stableNode } from "./app-c
 import { launcherPaths } from "./launchers.ts";
 import { FLAG_ON, isBrowserRunning, localStateFile, readFlag, writeFlag } from "../chrome/local-state.ts";
 import type { Target } from "../chrome/locate.ts";
-import { readRecord, recordFile, writeRecord } from "./record.ts";
+import { readRecord, recordFile, type SetupRecord, writeRecord } from "./record.ts";
 import { register } from "../chrome/registration.ts";
 import type { Platform } from "../system/platform.ts";
 
@@ -30,19 +30,36 @@ export async function turnFlagOn(dataDir: string): Promise<FlagOutcome> {
   return { state: "turned_on", before, backedUp };
 }
 
-/** Everything that set-up writes. `changed`: the extension or the host is not the one that was there before. */
-export async function install(build: Build, home: Home, target: Target, platform: Platform) {
+type Entries = Pick<SetupRecord, "browsers" | "clients">;
+
+/** Copies the program into the home, and keeps the record of what `then` does outside it. */
+async function installWith<T>(build: Build, home: Home, platform: Platform, then: (entries: Entries) => Promise<T>) {
   await mkdir(home.root, { recursive: true, mode: FOLDER_MODE });
   return withFileLock(recordFile(home), async () => {
-    const known = (await readRecord(home))?.browsers ?? [];
-    if (known.length === 0) await refuseForeignFolders(home);
+    const record = await readRecord(home);
+    if (!record) await refuseForeignFolders(home);
     await chmod(home.root, FOLDER_MODE);
-    const changed = await copyBuild(build, home, platform);
+    await copyBuild(build, home, platform);
+    const entries = { browsers: record?.browsers ?? [], clients: record?.clients ?? [] };
+    const result = await then(entries);
+    await writeRecord(home, { node: await stableNode(), ...entries });
+    return result;
+  });
+}
+
+/** For clients that use only `--cdp` or `--kernel`, or are registered before any browser. */
+export function installProgram(build: Build, home: Home, platform: Platform): Promise<void> {
+  return installWith(build, home, platform, async () => {});
+}
+
+/** Everything that `setup chrome` writes. */
+export function install(build: Build, home: Home, target: Target, platform: Platform): Promise<FlagOutcome> {
+  return installWith(build, home, platform, async (entries) => {
     await register(target, launcherPaths(platform, home.app).nativeHost);
     const flag = await turnFlagOn(target.dataDir);
 
     const { browser, dataDir, customDataDir, manifests, registryKeys } = target;
-    const earlier = known.find((entry) => entry.dataDir === dataDir);
+    const earlier = entries.browsers.find((entry) => entry.dataDir === dataDir);
     const entry = {
       browser,
       dataDir,
@@ -51,8 +68,7 @@ export async function install(build: Build, home: Home, target: Target, platform
       registryKeys: [...new Set([...registryKeys, ...(earlier?.registryKeys ?? [])])],
       flagBefore: flag.state === "turned_on" ? flag.before : earlier?.flagBefore,
     };
-    const browsers = [...known.filter((each) => each !== earlier), entry];
-    await writeRecord(home, { node: await stableNode(), browsers });
-    return { changed, flag };
+    entries.browsers = [...entries.browsers.filter((each) => each !== earlier), entry];
+    return flag;
   });
 }

@@ -13,7 +13,7 @@ import type { Browser } from "../../shared/protocol/browser.ts";
 import { VERSION } from "../../shared/base/product.ts";
 import type { Home } from "../system/home.ts";
 import { callTool, type Offer, offerOf } from "./call.ts";
-import { instructionsFor } from "./instructions.ts";
+import { instructionsFor } from "./guide.ts";
 import { startProgress } from "./progress.ts";
 import { PROMPTS } from "./prompts.ts";
 import type { ToolRecord } from "./record.ts";

@@ -1,15 +1,17 @@
 import { VERSION } from "../../shared/base/product.ts";
-import { type ConnectedProfile, connectedProfiles } from "../backends/extension/profiles.ts";
+import { connectedProfiles } from "../backends/extension/profiles.ts";
 import type { Home } from "../system/home.ts";
-import { runningBuild } from "../install/app-copy.ts";
+import { isCopied, runningBuild } from "../install/app-copy.ts";
 import { BROWSERS } from "../chrome/browsers.ts";
-import { clientSetups } from "./clients.ts";
+import { commandOf } from "./clients/register.ts";
+import { offerClients, refreshSkills } from "./setup-client.ts";
+import { reloadLine, waitForCalls } from "./upgrade.ts";
 import { loadedExtensions } from "../chrome/preferences.ts";
 import { extensionsPage, openManualStep } from "../chrome/extensions-page.ts";
 import { launcherPaths } from "../install/launchers.ts";
 import { backupFile, FLAG_NAME } from "../chrome/local-state.ts";
 import { locate, type Target, type TargetOptions } from "../chrome/locate.ts";
-import { isCurrent, reloadExtension } from "../backends/extension/round-trip.ts";
+import { isCurrent } from "../backends/extension/round-trip.ts";
 import { type FlagOutcome, install } from "../install/install.ts";
 import { thisSystem } from "../system/platform.ts";
 
@@ -28,20 +30,21 @@ function flagLine(flag: FlagOutcome, { browser, dataDir }: Target): string {
   }
 }
 
-async function reloadLine(home: Home, profile: ConnectedProfile, page: string): Promise<string> {
-  const back = await reloadExtension(home, profile);
-  const name = `The extension in "${profile.name}"`;
-  if (!back) return `${name} did not come back from its reload. On ${page}, turn on Developer mode and reload it.`;
-  if (isCurrent(back)) return `${name} reloaded itself, and is version ${VERSION}.`;
-  return `${name} is still version ${back.extensionVersion}, not ${VERSION}. Remove it on ${page}, and load ${home.extension}.`;
+export interface SetupOptions extends TargetOptions {
+  open: boolean;
+  wait: boolean;
 }
 
-export async function runSetup(home: Home, options: TargetOptions & { open: boolean }, print: (line: string) => void) {
+export async function runSetup(home: Home, options: SetupOptions, print: (line: string) => void) {
   const system = thisSystem();
   const target = locate(options, system);
   const page = extensionsPage(target);
   const { cli } = launcherPaths(system.platform, home.app);
-  const { changed, flag } = await install(runningBuild(), home, target, system.platform);
+  const build = runningBuild();
+  const changes = !(await isCopied(build, home));
+  if (changes && options.wait) await waitForCalls(home, print);
+  const flag = await install(build, home, target, system.platform);
+  await refreshSkills({ home, system });
 
   print(`Set up xwebmcp ${VERSION} for ${BROWSERS[target.browser].title} (${target.dataDir}).`);
   if (!target.program)
@@ -51,18 +54,18 @@ export async function runSetup(home: Home, options: TargetOptions & { open: bool
   print(`  native host: ${target.manifests.join(", ")}`);
   print(`  WebMCP flag: ${flagLine(flag, target)}`);
 
-  const stale = (await connectedProfiles(home)).filter((profile) => changed || !isCurrent(profile));
+  const stale = (await connectedProfiles(home)).filter((profile) => changes || !isCurrent(profile));
+  if (stale.length > 0 && options.wait) await waitForCalls(home, print);
   for (const line of await Promise.all(stale.map((profile) => reloadLine(home, profile, page)))) print(`\n${line}`);
+
+  await offerClients({ home, system }, print);
 
   if (!(await loadedExtensions(target.dataDir)).some(({ folder, enabled }) => enabled && folder === home.extension)) {
     if (options.open) await openManualStep(home, target, system.platform);
     print(`\nOne step is manual, once for each profile. On ${page}, turn on Developer mode,`);
     print(`click Load unpacked, and choose this folder:\n  ${home.extension}`);
   }
-
-  print("\nAdd it to your MCP client:");
-  for (const { client, file, text } of clientSetups(cli, system)) {
-    print(`\n  ${client}${file ? `, in ${file}` : ""}:\n    ${text}`);
-  }
-  print("\nGrant sites in the extension's popup. If something does not work, run: xwebmcp status");
+  print(
+    `\nGrant sites in the extension's popup. If something does not work, run: ${commandOf({ home, system })} status`,
+  );
 }

@@ -2,9 +2,19 @@ import { existsSync } from "node:fs";
 import { readRecords, removeRecord } from "../bridge/records.ts";
 import { endAllSessions } from "../shell/join.ts";
 import type { Home } from "../system/home.ts";
+import { deniedMessage } from "../chrome/denied.ts";
 import { BROWSERS } from "../chrome/browsers.ts";
 import { launcherPaths } from "../install/launchers.ts";
-import { backupFile, FLAG_NAME, FLAG_ON, isBrowserRunning, readFlag, writeFlag } from "../chrome/local-state.ts";
+import {
+  backupFile,
+  FLAG_NAME,
+  FLAG_ON,
+  isBrowserRunning,
+  isHidden,
+  readFlag,
+  writeFlag,
+} from "../chrome/local-state.ts";
+import { removeAllClients } from "./setup-client.ts";
 import { purgeHome, remove } from "./purge.ts";
 import { readRecord, recordFile, type SetupEntry, writeRecord } from "../install/record.ts";
 import { unregister } from "../chrome/registration.ts";
@@ -32,25 +42,27 @@ export async function uninstall(home: Home, purge: boolean): Promise<string[]> {
       `${recordFile(home)} is damaged, so what set-up did is not known. Run \`xwebmcp setup chrome\`, then this again.`,
     );
   }
-  const lines: string[] = [];
+  const clients = await removeAllClients({ home, system: thisSystem() });
+  const lines = [...clients.lines, ...clients.failures.map((failure) => `${failure} Remove xwebmcp from it by hand.`)];
   const waiting: SetupEntry[] = [];
   for (const entry of record?.browsers ?? []) {
     const { title, scheme } = BROWSERS[entry.browser];
     await unregister(entry, launcherPaths(thisSystem().platform, home.app).nativeHost);
     lines.push(`Removed the native host from ${title} (${entry.dataDir}). Remove xwebmcp on ${scheme}://extensions.`);
-    if (await restoreFlag(entry)) continue;
+    const hidden = entry.flagBefore !== undefined && (await isHidden(entry.dataDir));
+    if (!hidden && (await restoreFlag(entry))) continue;
     waiting.push(entry);
-    lines.push(
-      `${title} is running, so its WebMCP flag is still on. Quit it and run this again, ` +
-        `or reset ${scheme}://flags/#${FLAG_NAME}.`,
-    );
+    const obstacle = hidden
+      ? `${deniedMessage(entry.dataDir)} The WebMCP flag may still be on: run this again`
+      : `${title} is running, so its WebMCP flag is still on. Quit it and run this again`;
+    lines.push(`${obstacle}, or reset ${scheme}://flags/#${FLAG_NAME}.`);
   }
   if (!record) lines.push(`No browser is set up for ${home.root}.`);
 
   await endAllSessions(home);
   if (record) await Promise.all([home.app, home.extension].map(remove));
   for (const host of await readRecords(home)) removeRecord(host);
-  if (record && waiting.length > 0) await writeRecord(home, { node: record.node, browsers: waiting });
+  if (record && waiting.length > 0) await writeRecord(home, { node: record.node, browsers: waiting, clients: [] });
   else await remove(recordFile(home));
 
   if (!purge) return [...lines, `Kept your tools in ${home.root}. \`xwebmcp uninstall --purge\` deletes them.`];

@@ -11,9 +11,10 @@ const SLIPS: [RegExp, string][] = [
   [/^$/, "it ends too early"],
 ];
 
-function causeOf(bare: string, { error, offset }: ParseError): string {
-  const rest = bare.slice(offset);
-  if (/^[\]}]/.test(rest) && bare.slice(0, offset).trimEnd().endsWith(",")) return "a trailing comma; remove it";
+function causeOf(text: string, { error, offset }: ParseError): string {
+  const rest = text.slice(offset);
+  if (/^[\]}]/.test(rest) && stripComments(text.slice(0, offset)).trimEnd().endsWith(","))
+    return "a trailing comma; remove it";
   const general = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&");
   return SLIPS.find(([start]) => start.test(rest))?.[1] ?? general.toLowerCase();
 }
@@ -21,7 +22,7 @@ function causeOf(bare: string, { error, offset }: ParseError): string {
 /** Names line, column and cause, never the text, which may hold a password. */
 export function notJson(text: string, name: string, [first]: ParseError[]): Error {
   const { line, column } = placeAt(text, first?.offset ?? 0);
-  const cause = first ? causeOf(stripComments(text, " "), first) : "invalid symbol";
+  const cause = first ? causeOf(text, first) : "invalid symbol";
   return new Error(`${name}:${line}:${column}: this is not JSON (${cause}).`);
 }
 

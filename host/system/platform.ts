@@ -10,7 +10,7 @@ export interface System {
   userHome: string;
   env: Record<string, string | undefined>;
   /** The path with its links resolved, or `null` if nothing is there. */
-  realPath(path: string): string | null;
+  realPath: (path: string) => string | null;
 }
 
 export function thisSystem(): System {

@@ -70,7 +70,7 @@ export class Engine {
     const cells = new Cells(calls, gate, ownership, workers, { catalog, listing, calls: toolCalls });
     const shared = { access, listing, live, log, ownership, settings };
     this.controls = { ...shared, calls, questions };
-    this.#answerers = { ...shared, cells, library, tabActions, toolCalls, reload };
+    this.#answerers = { ...shared, calls, cells, library, tabActions, toolCalls, reload };
     this.#tabs = tabs;
     this.#workers = workers;
 

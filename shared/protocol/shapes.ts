@@ -182,6 +182,8 @@ export interface BrowserStatus {
   pending_origins: string[];
   tool_count: number;
   paused: boolean;
+  /** Of every client, running or waiting. */
+  open_calls?: number;
   /** Whether `document.modelContext` exists in this browser; `null` until a page has shown it. */
   webmcp: boolean | null;
 }

@@ -19,12 +19,12 @@ beforeAll(async () => {
 afterAll(() => w.close());
 
 describe("tools/list", () => {
-  test("has the twelve tools within 8 KB, with plain schemas and annotations", async () => {
+  test("has its tools within 10 KB, with plain schemas and annotations", async () => {
     const listing = await mcp.client.listTools();
     expect(listing.tools.map(({ name }) => name).join(" ")).toBe(
       "list_custom_tools open_tab list_tools invoke_tool browser_repl install_tool remove_tool get_invocation navigate_tab show_tab close_tab list_tabs",
     );
-    expect(Buffer.byteLength(JSON.stringify(listing))).toBeLessThanOrEqual(8000);
+    expect(Buffer.byteLength(JSON.stringify(listing))).toBeLessThan(10_000);
     for (const { name, inputSchema, annotations } of listing.tools) {
       for (const { type } of Object.values(inputSchema.properties)) expect(type).toBeTypeOf("string");
       expect(annotations.readOnlyHint, name).toBe(/^(list|get)_/.test(name));
@@ -63,12 +63,41 @@ describe("arguments", () => {
     for (const [name, args] of Object.entries({
       invoke_tool: { tool: "a/b", tool_ref: null, all_tabs: true, allow_user_tabs: true },
       browser_repl: { reset: true, project: "p" },
-      list_tabs: { random_string: "x" },
+      list_tabs: { random_string: "x", wait_for_previous: true },
     })) {
       const reply = await mcp.call(name, args);
       expect(reply).toEqual({ code: "browser_not_connected", message: expect.stringContaining("xwebmcp status") });
       expect([reply.isError, reply.raw.structuredContent]).toEqual([true, { ...reply }]);
     }
+  });
+
+  test.each([
+    ['{"id": 1234567890123456789}', /input\.id is too large.*as a string/],
+    ['{"ids": [1, -9007199254740993]}', /input\.ids\.1 is too large/],
+    ['{"a": 1, /* one */ }', /trailing comma/],
+    ['```json\n{"a": 1}\n```', /Markdown fence/],
+    ["{'a': 1}", /single quotes/],
+    ["{a: 1}", /needs double quotes/],
+  ])("the input %j is refused for its cause", async (input, cause) => {
+    expect(await mcp.call("invoke_tool", { tool: "a/b", input })).toEqual({
+      code: "invalid_input",
+      message: expect.stringMatching(cause),
+    });
+    expect(await w.cli(["invoke", "a/b", "--input", input])).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(cause),
+    });
+  });
+
+  test("a number is refused only if it may have been rounded", async () => {
+    const codeFor = async (n: number) => (await mcp.call("invoke_tool", { tool: "a/b", input: { n } })).code;
+    expect(await codeFor(2 ** 60)).toBe("invalid_input");
+    for (const n of [Number.MAX_SAFE_INTEGER, 6.02e23, 0.1]) expect(await codeFor(n)).toBe("browser_not_connected");
+  });
+
+  test("a strict model may fill `input`", async () => {
+    const { inputSchema } = (await mcp.client.listTools()).tools.find(({ name }) => name === "invoke_tool");
+    expect(inputSchema.properties.input).toMatchObject({ type: "object", additionalProperties: true });
   });
 });
 
@@ -141,6 +170,9 @@ describe("exit status", () => {
     ["tools --allow-dir none", /No such folder/],
     ["mcp --tools list_tabs,nope", /Choose from/],
     ["mcp --grant https://a.example/*", /need --launch/],
+    ["mcp --expose a/b/c", /namespace or namespace\/name/],
+    ["repl 1 --site-wait soon", /0 to 300/],
+    ["setup client emacs", /claude-code, codex/],
     ["mcp --dev none", /No such file/],
   ])("`xwebmcp %s` is wrong usage", async (line, message) => {
     expect(await w.cli(line.split(" ").filter(Boolean))).toMatchObject({

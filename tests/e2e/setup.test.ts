@@ -38,9 +38,10 @@ describe("one installation, from set-up to uninstall", () => {
   const status = async () => (await workspace.cli(["status", "--json"])).json();
   let site: Site;
   let mcp: Mcp;
+  let gate = "shut";
 
   beforeAll(async () => {
-    site = await startSite(counterRoutes);
+    site = await startSite({ ...counterRoutes, "/gate": () => ({ body: gate }) });
     workspace.onClose(() => site.close());
   });
   afterAll(() => workspace.close());
@@ -70,8 +71,8 @@ describe("one installation, from set-up to uninstall", () => {
     const fresh = new Workspace({ homeName: "it's $HOME" });
     workspace.onClose(() => fresh.close());
     const { stdout } = await fresh.cli(["setup", "chrome", "--user-data-dir", "data", "--no-open"]);
-    const line = /claude mcp add --scope user xwebmcp -- (.*)/.exec(stdout)?.[1];
-    expect((await fresh.cli([`${line} --help`], { command: ["sh", "-c"] })).stdout).toContain("Usage: xwebmcp mcp");
+    const line = /run: (.*) status$/m.exec(stdout)?.[1];
+    expect((await fresh.cli([`${line} --help`], { command: ["sh", "-c"] })).stdout).toContain("Usage: xwebmcp");
   });
 
   test("all in the home is the owner's alone", () => {
@@ -80,7 +81,7 @@ describe("one installation, from set-up to uninstall", () => {
     expect([home.root, ...paths].filter((path) => statSync(path).mode & 0o077)).toEqual([]);
   });
 
-  test("an older extension and host are named, and set-up makes them reload with a client still connected", async () => {
+  test("an older extension and host are named, and set-up reloads them once a running cell has ended", async () => {
     const before = await status();
     expect(before.ok).toBe(false);
     expect(before.checks).toContainEqual(
@@ -88,7 +89,19 @@ describe("one installation, from set-up to uninstall", () => {
     );
     expect(before.problem).toMatchObject({ code: "host_version", repair: expect.stringContaining("setup chrome") });
 
-    expect((await browser.setup()).stdout).toContain(`reloaded itself, and is version ${VERSION}`);
+    const code =
+      'var kept = 1; while (await js(() => fetch("/gate").then((r) => r.text())) !== "open"); repl.write("ended")';
+    const cell = mcp.call("browser_repl", { code: `await gotoUrl("${site.url()}"); await waitForLoad(); ${code}` });
+    await until(() => site.count("/gate") > 0);
+    const upgrade = workspace.spawnCli(setupArgs);
+    await until(() => upgrade.output.stdout.includes("Waiting for 1 running call"));
+    gate = "open";
+    expect(await cell).toMatchObject({ success: true, content: [{ text: "ended" }] });
+    expect((await upgrade.done).stdout).toContain(`reloaded itself, and is version ${VERSION}`);
+    expect(await mcp.must("browser_repl", { code: "repl.write(typeof kept)" })).toMatchObject({
+      content: [{ text: "undefined" }],
+      warnings: [{ code: "repl_terminated" }],
+    });
     expect(await status()).toMatchObject({ ok: true, profiles: [{ version: VERSION, tool_count: 1 }] });
     expect(await post(mcp)).toMatchObject({ status: "completed" });
   });

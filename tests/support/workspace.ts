@@ -22,7 +22,8 @@ export interface CliOptions {
 }
 
 /** The user's credentials and folders, which no test may reach. */
-const WITHHELD = /^(XWEBMCP_|KERNEL_|XDG_|GITHUB_TOKEN$|GH_TOKEN$|CHROME_CONFIG_HOME$|NODE_EXTRA_CA_CERTS$)/;
+const WITHHELD =
+  /^(XWEBMCP_|KERNEL_|XDG_|GITHUB_TOKEN$|GH_TOKEN$|CHROME_CONFIG_HOME$|CLAUDE_|CODEX_|GEMINI_|NODE_EXTRA_CA_CERTS$)/;
 
 /** A temporary folder with a home of its own, and the built CLI run against it. It needs no browser. */
 export class Workspace {

@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, beforeEach, describe, expect, test } from "vitest";
-import { copyBuild } from "../../host/install/app-copy.ts";
+import { copyBuild, isCopied } from "../../host/install/app-copy.ts";
 import { backupFile, FLAG_ON, isBrowserRunning, withFlag } from "../../host/chrome/local-state.ts";
 import { readRecord } from "../../host/install/record.ts";
 import { turnFlagOn } from "../../host/install/install.ts";
@@ -72,16 +72,15 @@ describe("Local State", () => {
 
 test("an upgrade keeps the chunks that a running server may still load, for one more upgrade", async () => {
   const { home } = workspace;
-  const copy = (n: number) => {
+  const copy = async (n: number) => {
     for (const file of ["host/cli.js", `host/chunk-${n}.js`, "extension/manifest.json", `extension/assets/${n}.js`]) {
       workspace.write(`build${n}/${file}`, String(n));
     }
     const at = (part: string) => join(workspace.dir, `build${n}`, part);
-    return copyBuild(
-      { host: at("host"), extension: at("extension") },
-      home,
-      process.platform === "win32" ? "win32" : "linux",
-    );
+    const build = { host: at("host"), extension: at("extension") };
+    const changes = !(await isCopied(build, home));
+    await copyBuild(build, home, process.platform === "win32" ? "win32" : "linux");
+    return changes;
   };
   const chunks = () => readdirSync(home.app).filter((name) => name.startsWith("chunk"));
   expect([await copy(1), await copy(2), await copy(2)]).toEqual([true, true, false]);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { BROWSER_NAMES } from "../../host/chrome/browsers.ts";
-import { clientSetups } from "../../host/setup/clients.ts";
+import { CLIENT_NAMES } from "../../host/install/record.ts";
+import { mcpClient, serverCommand } from "../../host/setup/clients/catalog.ts";
 import { grantOrigins } from "../../host/backends/launch/grant-patterns.ts";
 import { locate } from "../../host/chrome/locate.ts";
 
@@ -118,32 +119,40 @@ describe("finding a browser", () => {
   });
 });
 
-describe("client configuration", () => {
-  const byClient = (launcher, platform) =>
-    Object.fromEntries(clientSetups(launcher, system(platform)).map((setup) => [setup.client, setup]));
+describe("where each client keeps its servers", () => {
+  const fileOf = (name, ...of) => mcpClient(name, system(...of)).file;
 
-  test("on macOS", () => {
-    const command = "/Users/u/it's here/xwebmcp";
-    const setups = byClient(command, "darwin");
-    expect(setups["Claude Code"].text).toBe(
-      `claude mcp add --scope user xwebmcp -- '/Users/u/it'\\''s here/xwebmcp' mcp`,
-    );
-    expect(JSON.parse(setups.Cursor.text)).toEqual({ mcpServers: { xwebmcp: { command, args: ["mcp"] } } });
-    expect(JSON.parse(setups["VS Code"].text).servers.xwebmcp).toEqual({ type: "stdio", command, args: ["mcp"] });
-    expect(setups["Claude Desktop"].file).toBe(
+  test("by default", () => {
+    expect(CLIENT_NAMES.map((name) => fileOf(name, "darwin"))).toEqual([
+      "/Users/u/.claude.json",
+      "/Users/u/.codex/config.toml",
+      "/Users/u/.gemini/settings.json",
+      "/Users/u/.cursor/mcp.json",
+      "/Users/u/Library/Application Support/Code/User/mcp.json",
       "/Users/u/Library/Application Support/Claude/claude_desktop_config.json",
-    );
+    ]);
+    expect(fileOf("vscode", "win32")).toBe("C:\\Users\\u\\AppData\\Roaming\\Code\\User\\mcp.json");
   });
 
-  test("on Windows, through cmd", () => {
+  test("where its own variable says", () => {
+    const env = { CLAUDE_CONFIG_DIR: "/a", CODEX_HOME: "/b", GEMINI_CLI_HOME: "/c", XDG_CONFIG_HOME: "/d" };
+    expect(["claude-code", "codex", "gemini", "vscode"].map((name) => fileOf(name, "linux", {}, env))).toEqual([
+      "/a/.claude.json",
+      "/b/config.toml",
+      "/c/.gemini/settings.json",
+      "/d/Code/User/mcp.json",
+    ]);
+  });
+
+  test("in the private folder of Claude Desktop's packaged build", () => {
+    const folder = "C:\\Users\\u\\AppData\\Local\\Packages\\Claude_pzs8sxrjxfjjc\\LocalCache\\Roaming\\Claude";
+    expect(fileOf("claude-desktop", "win32", { [folder]: true })).toBe(`${folder}\\claude_desktop_config.json`);
+    expect(fileOf("claude-desktop", "win32")).toContain("AppData\\Roaming\\Claude\\");
+  });
+
+  test("Windows starts the launcher through cmd", () => {
     const launcher = "C:\\Users\\a b\\xwebmcp.cmd";
-    const setups = byClient(launcher, "win32");
-    expect(setups.Codex.text).toBe(`codex mcp add xwebmcp -- cmd /d /c "${launcher}" mcp`);
-    expect(JSON.parse(setups["Claude Desktop"].text).mcpServers.xwebmcp).toEqual({
-      command: "cmd",
-      args: ["/d", "/c", launcher, "mcp"],
-    });
-    expect(setups["VS Code"].file).toBe("C:\\Users\\u\\AppData\\Roaming\\Code\\User\\mcp.json");
+    expect(serverCommand(launcher, system("win32"))).toEqual({ command: "cmd", args: ["/d", "/c", launcher, "mcp"] });
   });
 });
 

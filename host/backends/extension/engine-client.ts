@@ -9,6 +9,11 @@ import { lostCell, lostInvocation, lostMessage } from "./lost-calls.ts";
 const DROPPED = "The connection to the browser was lost after the call was sent.";
 const STALLED = "The browser or its native host stopped answering; `xwebmcp status` tells which.";
 
+const REPL_RENEWED = {
+  code: "repl_terminated",
+  message: "The browser or its extension restarted after your last cell. This is a new REPL, without its variables.",
+};
+
 /** For a request that has no timeout of its own. */
 const ANSWER_SEC = 20;
 
@@ -24,7 +29,8 @@ const causeOf = (error: unknown) => (error instanceof Stalled ? STALLED : DROPPE
 /** An engine across a channel. It connects at the first call, and never sends an action twice. */
 export class EngineClient implements Browser {
   readonly #link: EngineLink;
-  readonly #replIds = new Map<string | undefined, string>();
+  /** By `session_id`, the REPLs that were alive after their last cell. */
+  readonly #repls = new Map<string | undefined, { id: string; connection: number }>();
 
   constructor(connect: () => Promise<Channel>, options: LinkOptions = {}) {
     this.#link = new EngineLink(connect, options);
@@ -61,14 +67,21 @@ export class EngineClient implements Browser {
 
   readonly repl: Browser["repl"] = async (request, options) => {
     const startedAt = Date.now();
+    const { session_id: name, timeout_sec: seconds = TIMING.cellSec } = request;
     try {
-      const result = await this.#send("repl", request, options, request.timeout_sec ?? TIMING.cellSec);
-      this.#replIds.set(request.session_id, result.repl_id);
-      return result;
+      const result = await this.#send("repl", request, options, seconds);
+      const before = this.#repls.get(name);
+      const connection = this.#link.connections;
+      if (result.repl_terminated) this.#repls.delete(name);
+      else this.#repls.set(name, { id: result.repl_id, connection });
+      const renewed = before && before.connection !== connection && !request.reset;
+      return renewed ? { ...result, warnings: [REPL_RENEWED, ...(result.warnings ?? [])] } : result;
     } catch (error) {
       if (!wasLost(error)) throw error;
-      const lost = lostCell(causeOf(error), startedAt, this.#replIds.get(request.session_id));
-      return error instanceof Stalled ? lost : { ...lost, repl_terminated: true };
+      const lost = lostCell(causeOf(error), startedAt, this.#repls.get(name)?.id);
+      if (error instanceof Stalled) return lost;
+      this.#repls.delete(name);
+      return { ...lost, repl_terminated: true };
     }
   };
 

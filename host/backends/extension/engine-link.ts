@@ -31,6 +31,8 @@ const noMachine: Dispatch = (method) => {
 export class EngineLink {
   /** The engine forgets a client's dev layer with its connection, so each new one is given it again. */
   readonly dev = new DevLayer();
+  /** How many connections there have been. REPLs end with theirs. */
+  connections = 0;
   readonly #key = randomUUID();
   readonly #connect: () => Promise<Channel>;
   readonly #options: LinkOptions;
@@ -105,6 +107,7 @@ export class EngineLink {
     this.#unwatch();
     peer.onClose = () => this.#dropped();
     this.#peer = peer;
+    this.connections++;
     return peer;
   }
 

@@ -11,7 +11,7 @@ const RELOAD_MS = 20_000;
 
 /** Asks one profile's extension, through its native host, as any client would. */
 export async function askExtension<T>(home: Home, id: string, ask: (engine: EngineClient) => Promise<T>): Promise<T> {
-  const engine = new EngineClient(() => connectToProfile(home, id), { name: "xwebmcp" });
+  const engine = new EngineClient(() => connectToProfile(home, id), { name: "xwebmcp", allTabs: true });
   try {
     const answered = await within(
       ask(engine).then((answer) => ({ answer })),
@@ -22,6 +22,15 @@ export async function askExtension<T>(home: Home, id: string, ask: (engine: Engi
   } finally {
     await engine.close();
   }
+}
+
+/** Of every client. An extension that cannot be asked has none that could end well. */
+export function callsRunning(home: Home, { id }: ConnectedProfile): Promise<number> {
+  const ask = async (engine: EngineClient) =>
+    // The extension that is being replaced may be one that does not count them.
+    (await engine.status()).open_calls ??
+    (await engine.listInvocations({})).invocations.filter(({ status }) => status === "running").length;
+  return askExtension(home, id, ask).catch(() => 0);
 }
 
 export function isCurrent({ extensionVersion, hostVersion }: ConnectedProfile): boolean {

@@ -65,7 +65,8 @@ export const installTool = tool({
     if (args.path !== undefined) await refuseOtherFiles(args.path);
     const library = await import("../../library/install.ts");
     const { namespace, ...installed } = await library.installTool(context.home, args);
-    return { value: { ...installed, ...(await applyLibrary(namespace, context)) } };
+    const whole = { ...installed, ...(await applyLibrary(namespace, context)) };
+    return { value: fitListing(whole, "list_custom_tools {namespace, query}") };
   },
 });
 

@@ -3,7 +3,7 @@ import { TIMING } from "../../../shared/base/limits.ts";
 import { fitCell } from "../fit/cell.ts";
 import { withImages } from "../fit/images.ts";
 import { flag, maxChars, tabId, text, timeout, tool } from "../record.ts";
-import { REPL_GUIDE } from "../repl-guide.ts";
+import { REPL_GUIDE } from "../guide.ts";
 
 export const browserRepl = tool({
   name: "browser_repl",

@@ -1,6 +1,9 @@
 import { execFile } from "node:child_process";
 import { constants, existsSync } from "node:fs";
-import { access } from "node:fs/promises";
+import { access, readFile } from "node:fs/promises";
+import { ignore } from "../../../shared/base/errors.ts";
+import { isDenied } from "../../chrome/denied.ts";
+import { isMissing } from "../../system/files.ts";
 import { EXTENSION_ID, VERSION } from "../../../shared/base/product.ts";
 import type { Home } from "../../system/home.ts";
 import { copiedVersion, missingHostFile } from "../../install/app-copy.ts";
@@ -35,7 +38,10 @@ function start(launcher: string, args: string[], { platform, env, userHome }: Sy
 
 async function checkManifest(file: string, launcher: string, { home, runSetup }: Subject): Promise<Check | null> {
   const fault = (code: string, detail: string) => broken("native host", code, detail, runSetup);
-  if (!existsSync(file)) return fault("manifest_missing", `not registered: ${file} is missing`);
+  const failure = await readFile(file).then(ignore, (error: unknown) => error);
+  // The browser may read what we may not. The bridge then shows whether the host starts.
+  if (isDenied(failure)) return null;
+  if (isMissing(failure)) return fault("manifest_missing", `not registered: ${file} is missing`);
   const manifest = await readManifest(file);
   if (!manifest) return fault("manifest_invalid", `${file} is damaged`);
   if (!manifest.allowed_origins.includes(EXTENSION_ORIGIN)) {

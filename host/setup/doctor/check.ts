@@ -9,7 +9,8 @@ export interface Check {
     | "node"
     | "extension"
     | "bridge"
-    | "site access";
+    | "site access"
+    | "client";
   state: "ok" | "warning" | "broken";
   detail: string;
   /** With a warning or a broken link: a stable name for the fault, and what mends it. */

@@ -4,14 +4,16 @@ import type { BrowserStatus } from "../../../shared/protocol/shapes.ts";
 import { type ConnectedProfile, connectedProfiles } from "../../backends/extension/profiles.ts";
 import type { Home } from "../../system/home.ts";
 import { libraryFeed } from "../../library/feed.ts";
+import { GET_ACCESS } from "../../chrome/denied.ts";
 import { BROWSERS } from "../../chrome/browsers.ts";
 import { broken, type Check, fine, warning } from "./check.ts";
 import { checkProfile } from "./check-bridge.ts";
+import { checkClients } from "./check-clients.ts";
 import { checkExtensionOnDisk } from "./check-extension.ts";
 import { checkHost, type Subject } from "./check-host.ts";
 import { loadedExtensions } from "../../chrome/preferences.ts";
 import { shellWord } from "../../install/launchers.ts";
-import { FLAG_NAME, FLAG_ON, isBrowserRunning, lockHolder, readFlag } from "../../chrome/local-state.ts";
+import { FLAG_NAME, FLAG_ON, isBrowserRunning, isHidden, lockHolder, readFlag } from "../../chrome/local-state.ts";
 import { locate, type Target, type TargetOptions } from "../../chrome/locate.ts";
 import { readRecord, type SetupEntry } from "../../install/record.ts";
 import { extensionsPage } from "../../chrome/extensions-page.ts";
@@ -83,21 +85,22 @@ async function profilesIn(dataDir: string, profiles: ConnectedProfile[]): Promis
 
 async function checkLinks(subject: Subject, recordedNode: string | undefined, named: boolean) {
   const { home, target } = subject;
+  const hidden = await isHidden(target.dataDir);
   const [running, connected, host] = await Promise.all([
     isBrowserRunning(target.dataDir),
-    connectedProfiles(home).then((all) => (named ? profilesIn(target.dataDir, all) : all)),
+    connectedProfiles(home).then((all) => (named && !hidden ? profilesIn(target.dataDir, all) : all)),
     checkHost(subject, recordedNode),
   ]);
   const trips = await Promise.all(connected.map((profile) => checkProfile(subject, profile, connected.length > 1)));
   const profiles = trips.flatMap(({ status }) => status ?? []);
-  const checks = [
-    checkBrowser(target, running, named || connected.length === 0),
-    await checkFlag(subject, profiles, running),
-    ...host,
-  ];
+  const unseen = `unknown: the system does not permit access to ${target.dataDir}`;
+  const browser = hidden
+    ? [warning("browser", "data_folder_denied", unseen, GET_ACCESS)]
+    : [checkBrowser(target, running, named || connected.length === 0), await checkFlag(subject, profiles, running)];
+  const checks = [...browser, ...host];
   if (connected.length > 0) return { checks: [...checks, ...trips.flatMap((trip) => trip.checks)], profiles };
 
-  checks.push(await checkExtensionOnDisk(subject));
+  if (!hidden) checks.push(await checkExtensionOnDisk(subject));
   const repair = `Open the profile that has the extension, or reload the extension on ${extensionsPage(target)}.`;
   const bridge = checks.some(({ state }) => state === "broken")
     ? broken("bridge", "not_connected", "not connected", "Mend the links above.")
@@ -116,7 +119,7 @@ export async function status(home: Home, options: TargetOptions): Promise<Status
   const links =
     target &&
     (await checkLinks({ home, target, system, runSetup: setupSentence(target, system) }, record?.node, named));
-  checks.push(...(links?.checks ?? []));
+  checks.push(...(links?.checks ?? []), ...(await checkClients({ home, system })));
 
   // Starting the browser mends nothing while its files are wrong, so that advice comes after theirs.
   const faults = checks.filter(({ state }) => state === "broken");

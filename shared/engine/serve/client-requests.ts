@@ -5,6 +5,7 @@ import type { MachineApi } from "../../protocol/machine.ts";
 import { type Channel, type Dispatch, Peer } from "../../protocol/rpc.ts";
 import type { Invocation } from "../../protocol/shapes.ts";
 import { validating } from "../../protocol/validate.ts";
+import type { Calls } from "../call/pipeline.ts";
 import type { Library } from "../catalog/library.ts";
 import type { Listing } from "../catalog/listing.ts";
 import type { LiveTools } from "../catalog/live-tools.ts";
@@ -23,6 +24,7 @@ const LISTED_INVOCATIONS = 20;
 /** The parts that answer a client's requests. */
 export interface Answerers {
   access: Access;
+  calls: Calls;
   cells: Cells;
   library: Library;
   listing: Listing;
@@ -52,6 +54,7 @@ function dispatchFor(client: Client, parts: Answerers): Dispatch {
       pending_origins: listing.pendingOrigins(client),
       tool_count: live.catalog.all(client).length,
       paused: settings.values.paused,
+      open_calls: parts.calls.open.size,
       webmcp: ownership.tabs.webmcp(),
     }),
     reload: () => (parts.reload(), null),
