@@ -81,6 +81,12 @@ declare namespace xwebmcp {
     exact?: boolean;
   };
 
+  /** In CSS pixels from the corner of the viewport. */
+  interface Point {
+    x: number;
+    y: number;
+  }
+
   type TabRef = string | number | { targetId: string };
 
   /** Bits are Alt 1, Control 2, Meta 4 and Shift 8. */

@@ -1,7 +1,10 @@
 import type { Helper } from "../step/helper.ts";
-import { formHelpers } from "./acting/forms.ts";
+import { choosingHelpers } from "./acting/choosing.ts";
+import { dragHelpers } from "./acting/drag.ts";
+import { fillHelpers } from "./acting/fill.ts";
 import { keyboardHelpers } from "./acting/keyboard.ts";
 import { mouseHelpers } from "./acting/mouse.ts";
+import { uploadHelpers } from "./acting/upload.ts";
 import { scriptHelpers } from "./js.ts";
 import { navigationHelpers } from "./navigation.ts";
 import { pageHelpers } from "./page.ts";
@@ -23,7 +26,10 @@ export const HELPERS: Helper[] = [
   ...readingHelpers,
   ...screenshotHelpers,
   ...mouseHelpers,
-  ...formHelpers,
+  ...dragHelpers,
+  ...fillHelpers,
+  ...choosingHelpers,
+  ...uploadHelpers,
   ...keyboardHelpers,
   ...elementWaits,
   ...waitHelpers,

@@ -130,6 +130,8 @@ export async function aimThrough(frame: HTMLElement, points: Point[], covered: b
   return free;
 }
 
+export const placeInView = (element: Element): Point | null => spotsOf(element)[0] ?? null;
+
 /** For the end of a drag, where the dragged thing itself may be the cover. */
 export async function middleOf(element: Element): Promise<Point[]> {
   const [before] = spotsOf(element);

@@ -1,11 +1,11 @@
 // What the acting helpers may call.
-import { aim, aimThrough, bringIntoView, middleOf } from "./aim.ts";
+import { aim, aimThrough, bringIntoView, middleOf, placeInView } from "./aim.ts";
 import { fileInputFor } from "./files.ts";
 import { chooseOptions, chooserFor } from "./select.ts";
-import { confirmOption, findOption, listState, nudgeFor, openerOf, unwantedOptions } from "./listbox.ts";
+import { confirmAll, confirmOption, findOption, nudgeFor, openerOf, staysOpen, unwantedOptions } from "./listbox.ts";
 import { dropRefuser, guardPress, pressOutcome, watchDrag } from "./press.ts";
 import { isMac } from "./text/editors.ts";
-import { fieldFor } from "./text/field.ts";
+import { fieldFor, requireCaret } from "./text/field.ts";
 import { continueFill, startFill } from "./text/fill.ts";
 import { pause } from "./time.ts";
 import { toggledFrom, toggleFor } from "./toggles.ts";
@@ -16,21 +16,23 @@ export const onElement = {
   bringIntoView,
   chooseOptions,
   chooserFor,
+  confirmAll,
   confirmOption,
   continueFill,
   fieldFor,
   fileInputFor,
   findOption,
   guardPress,
-  listState,
   middleOf,
   nudgeFor,
   openerOf,
+  placeInView,
   pressOutcome,
   startFill,
+  staysOpen,
   toggledFrom,
   toggleFor,
   unwantedOptions,
 };
 
-export const onDocument = { dropRefuser, isMac, pause, watchDrag };
+export const onDocument = { dropRefuser, isMac, pause, requireCaret, watchDrag };

@@ -15,10 +15,13 @@ import { nextFrame, pause, soon } from "./time.ts";
 const OPTION = "[role=option], [role^=menuitem], [role=treeitem]";
 const FIELD = "input:not([type=hidden]), select, textarea, [role=combobox]";
 const SCROLLED_PAGES = 200;
+const CLOSING_MS = 400;
 
 /** Those that were in sight before the control was opened are another list's. */
 let foreign = new Set<Element>();
 let shownBefore = "";
+/** The label of the option that each choice led to. */
+const labels = new Map<string, string>();
 
 function optionsInSight(): Element[] {
   return [document, ...shadowRoots()].flatMap((root) => [...root.querySelectorAll(OPTION)]).filter(isSeen);
@@ -66,6 +69,9 @@ function shownBy(control: Element): string {
   const ownText = (part: Element) => [...part.childNodes].map((node) => node.nodeValue ?? "").join("");
   return plain(parts.map((part) => (isTag(part, "input") ? part.value : ownText(part))).join(" "));
 }
+
+const showsChoice = (control: Element, choice: string) =>
+  [choice, labels.get(choice) ?? choice].some((text) => shownBy(control).includes(plain(text)));
 
 /** What to click to open it, or `null` if it is open. A library's own input may be a dot beside what is drawn. */
 export function openerOf(control: Element) {
@@ -118,7 +124,8 @@ export async function findOption(control: Element, choice: string, ms: number) {
   if (isDisabled(option)) throw new NotYet("has it disabled");
   // In a list of one choice, `aria-selected` often marks only the option under the pointer or the arrow keys.
   const isDone = isChosen(option) && (takesSeveral(option) || option.ariaChecked === "true");
-  return { option: handOver(option), value: valueOf(option), label: nameOf(option), isDone, before: looksOf(option) };
+  labels.set(choice, nameOf(option));
+  return { option: handOver(option), value: valueOf(option), isDone, before: looksOf(option) };
 }
 
 /** A tick may be all that shows a choice, in a list that stays open. */
@@ -126,13 +133,13 @@ const looksOf = (option: Element) =>
   [option.classList.contains("checked"), elementsIn(option).filter(isSeen).length, contentOf(option)].join();
 
 /** After the click on the option. */
-export async function confirmOption(control: Element, choice: string, label: string, before: string, ms: number) {
+export async function confirmOption(control: Element, choice: string, before: string, ms: number) {
   const isTaken = () => {
     if (!control.isConnected) return true;
     const [option] = matching(optionsOf(control), choice);
     if (option) return isChosen(option) || looksOf(option) !== before;
     const shown = shownBy(control);
-    return shown !== shownBefore ? shown !== "" : [label, choice].some((text) => shown.includes(plain(text)));
+    return shown !== shownBefore ? shown !== "" : showsChoice(control, choice);
   };
   await pause();
   if (await soon(ms, isTaken)) return;
@@ -147,10 +154,19 @@ export function unwantedOptions(control: Element, choices: string[]) {
   return all.filter((option) => takesSeveral(option) && isChosen(option) && !wanted.includes(option)).map(handOver);
 }
 
-/** Which of the choices an open list shows as not chosen, and whether it is a popup that is still open. */
-export function listState(control: Element, choices: string[]) {
+/** A list of one choice lets go of each as it takes the next. */
+export function confirmAll(control: Element, choices: string[]): void {
   const all = optionsOf(control);
-  const tells = all.some(isChosen);
-  const lost = choices.filter((choice) => tells && matching(all, choice).some((option) => option.ariaSelected === "false"));
-  return { lost: lost.length, isOpen: roleOf(control) !== "listbox" && all.length > 0, name: mention(control) };
+  const isLost = (choice: string) => {
+    if (all.length === 0) return control.isConnected && !showsChoice(control, choice);
+    return all.some(isChosen) && matching(all, choice).some((option) => option.ariaSelected === "false");
+  };
+  if (!choices.some(isLost)) return;
+  throw new CodedError("input_mismatch", `${mention(control)} did not keep all the choices. It may take only one.`);
+}
+
+/** Whether it is a popup that is open, and not just fading out. */
+export async function staysOpen(control: Element): Promise<boolean> {
+  const isClosed = () => control.ariaExpanded === "false" || optionsOf(control).length === 0;
+  return roleOf(control) !== "listbox" && !(await soon(CLOSING_MS, isClosed));
 }

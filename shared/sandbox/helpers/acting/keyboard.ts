@@ -2,12 +2,16 @@ import type { Helper } from "../../step/helper.ts";
 import { isRecord } from "../../../base/text.ts";
 import { textArg } from "../../step/arguments.ts";
 import { type HelperContext, send } from "../../step/context.ts";
+import { onDocument } from "../targets/element.ts";
+import { inTurn } from "./turns.ts";
 import { characterKey, findKey, type Key } from "./us-layout.ts";
 
 const ALT = 1;
 const CONTROL = 2;
 const META = 4;
 const SHIFT = 8;
+/** Meta on a Mac and Control elsewhere, which only the page's browser can tell. */
+const MOD = 16;
 const MODIFIER_BITS = new Map(
   Object.entries({
     alt: ALT,
@@ -18,6 +22,8 @@ const MODIFIER_BITS = new Map(
     cmd: META,
     command: META,
     shift: SHIFT,
+    mod: MOD,
+    controlormeta: MOD,
   }),
 );
 
@@ -75,33 +81,65 @@ export async function sendInput(context: HelperContext, commands: InputCommand[]
   }
 }
 
+/** `"Control+Shift+K"`. The last part is the key, which may be the plus sign itself. */
+function chordArg(value: unknown): { name: string; held: number } {
+  const [, modifiers = "", name = ""] = /^((?:[a-z]+\+)*)(.+)$/is.exec(textArg(value, "key")) ?? [];
+  const names = modifiers.split("+").slice(0, -1);
+  if (findKey(name) && names.every((each) => MODIFIER_BITS.has(each.toLowerCase()))) {
+    return { name, held: modifiersArg(names) };
+  }
+  throw new TypeError(
+    'key must be one character, a name such as "Enter", or a chord such as "Control+A". For text, use fillInput or typeText.',
+  );
+}
+
+/** The modifiers go down first and up last, as pages that follow them expect. */
+function chord(key: Key, held: number): InputCommand[] {
+  const commands = keystroke(key, held);
+  let outer = held;
+  for (const [name, bit] of Object.entries({ Shift: SHIFT, Alt: ALT, Meta: META, Control: CONTROL })) {
+    if (!(held & bit)) continue;
+    const modifier = findKey(name) as Key;
+    commands.unshift(keystroke(modifier, outer)[0] as InputCommand);
+    outer &= ~bit;
+    commands.push(keystroke(modifier, outer)[1] as InputCommand);
+  }
+  return commands;
+}
+
 export const keyboardHelpers: Helper[] = [
   {
     name: "pressKey",
-    parameters: "key, modifiers?",
-    types: ["key: string, modifiers?: $Modifiers", "void"],
+    parameters: "keyOrChord, modifiers?",
+    types: ["keyOrChord: string, modifiers?: $Modifiers", "void"],
     description:
-      'Presses one character, or a named key of the US layout such as `Enter`, `Esc` or `ArrowDown`. Modifiers are `["Control"]`, `{ctrl: true}` or bits (Alt 1, Control 2, Meta 4, Shift 8). With Shift, `2` types `@`. With Control or Meta, a capital letter does not imply Shift.',
+      'Presses one character, a named key of the US layout such as `Enter`, `Esc` or `ArrowDown`, or a chord such as `Control+A`. `Mod` is Meta on a Mac and Control elsewhere. Chords are only xwebmcp\'s; Kernel takes the modifiers apart, as `["Control"]`, `{ctrl: true}` or bits (Alt 1, Control 2, Meta 4, Shift 8). With Shift, `2` types `@`. In a shortcut, a capital letter does not imply Shift.',
     effect: "acts",
-    run(context, name: unknown, modifiers?: unknown): Promise<void> {
-      const given = textArg(name, "key");
-      const held = modifiersArg(modifiers);
+    run(context, keyOrChord: unknown, modifiers?: unknown): Promise<void> {
+      const { name, held: inChord } = chordArg(keyOrChord);
+      const given = inChord | modifiersArg(modifiers);
       // Shortcuts are written with capitals: Ctrl+A has no Shift in it.
-      const key = findKey(held & (CONTROL | META) && /^[A-Z]$/.test(given) ? given.toLowerCase() : given);
-      if (key) return sendInput(context, keystroke(key, held));
-      throw new TypeError(
-        'key must be one character, or a name such as "Enter". Modifiers go apart: pressKey("a", ["Control"]).',
-      );
+      const isShortcut = given & (CONTROL | META | MOD) || inChord & ALT;
+      const key = findKey(isShortcut && /^[A-Z]$/.test(name) ? name.toLowerCase() : name) as Key;
+      return inTurn(context, async () => {
+        const mod = given & MOD ? ((await onDocument(context, undefined, "isMac")) ? META : CONTROL) : 0;
+        const held = (given & ~MOD) | mod;
+        return sendInput(context, inChord ? chord(key, held) : keystroke(key, held));
+      });
     },
   },
   {
     name: "typeText",
     parameters: "text",
     types: ["text: string", "void"],
-    description: "Inserts text where the focus is, with no key events.",
+    description: "Inserts text where the focus is, with no key events. It throws if no field has the focus.",
     effect: "acts",
-    run(context, text: unknown): Promise<void> {
-      return sendInput(context, [insertion(textArg(text, "text"))]);
+    run(context, value: unknown): Promise<void> {
+      const text = textArg(value, "text");
+      return inTurn(context, async () => {
+        await onDocument(context, undefined, "requireCaret");
+        await sendInput(context, [insertion(text)]);
+      });
     },
   },
 ];

@@ -1,81 +1,58 @@
+import { choiceArg, numberArg, optionsArg } from "../../step/arguments.ts";
+import { send } from "../../step/context.ts";
 import type { Helper } from "../../step/helper.ts";
-import type { Protocol } from "devtools-protocol";
-import { isRecord } from "../../../base/text.ts";
-import { choiceArg, numberArg, optionsArg, secondsArg } from "../../step/arguments.ts";
-import { type HelperContext, send } from "../../step/context.ts";
-import type { ClickPoint } from "../page-protocol.ts";
-import { type Handle, Target } from "../target.ts";
-import { Deadline } from "../../step/deadline.ts";
+import { Target } from "../targets/target.ts";
+import { CLICKABLE, clickAt, MOVE, mouse, pointOrTarget, withAim } from "./pointer.ts";
+import { deadlineOf, WAITING, WAITING_TYPE } from "./turns.ts";
 
-const BUTTON_BITS = { left: 1, right: 2, middle: 4, back: 8, forward: 16 };
 const MAX_CLICKS = 10;
-
-interface Aim {
-  x: number;
-  y: number;
-  sessionId?: string;
-}
-
-/** Chrome gives a node's boxes in the coordinates that input uses, whatever frames and transforms lie between. */
-async function throughFrames(context: HelperContext, node: Handle, place: Required<ClickPoint>["inFrame"]) {
-  const { objectId, sessionId } = node;
-  const { quads } = await node.during(() =>
-    send<Protocol.DOM.GetContentQuadsResponse>(context, "DOM.getContentQuads", { objectId }, { sessionId }),
-  );
-  const quad = quads[place.box] ?? quads[0];
-  if (!quad) throw new Error("The element's frame is not visible.");
-  const [left = 0, top = 0, rightX = 0, rightY = 0, , , bottomX = 0, bottomY = 0] = quad;
-  return {
-    x: left + (rightX - left) * place.across + (bottomX - left) * place.down,
-    y: top + (rightY - top) * place.across + (bottomY - top) * place.down,
-  };
-}
-
-async function aimAt(context: HelperContext, target: Target, timeoutMs: number): Promise<Aim> {
-  const wanted = "one visible, enabled, still and uncovered element to click";
-  const found = await target.require(new Deadline(context, timeoutMs), wanted, [
-    context.pageCode.click,
-    "waitForClickPoint",
-  ]);
-  const point: ClickPoint = found.value;
-  const { node } = target;
-  const { x, y } =
-    point.inFrame && node ? await throughFrames(context, await target.resolve(node), point.inFrame) : point;
-  return { x, y, sessionId: target.sessionId };
-}
 
 export const mouseHelpers: Helper[] = [
   {
     name: "click",
     parameters: 'targetOrPoint, {button = "left", clickCount = 1, timeoutSec = 10}',
     types: [
-      'targetOrPoint: $Target | { x: number; y: number }, options?: { button?: "left" | "right" | "middle" | "back" | "forward"; clickCount?: number; timeoutSec?: number }',
+      'targetOrPoint: $Target | $Point, options?: { button?: "left" | "right" | "middle" | "back" | "forward"; clickCount?: number; timeoutSec?: number }',
       "void",
     ],
     description:
-      "Waits until one match is visible, enabled, still and uncovered, scrolls to it and clicks with trusted events. Hidden matches do not count; two visible ones are an error. A point `{x, y}` is clicked at once.",
+      "Waits until one match is visible, enabled, still and uncovered, scrolls to it and clicks with trusted events. Whatever comes under the pointer meanwhile is kept from the click. A point `{x, y}` of the viewport or of a screenshot is clicked at once.",
     effect: "acts",
-    async run(context, what: unknown, options?: unknown): Promise<void> {
-      const given = optionsArg(options, ["button", "clickCount", "timeoutSec"]);
-      const button = choiceArg(given.button, "button", ["left", "right", "middle", "back", "forward"]);
-      const clicks = numberArg(given.clickCount ?? 1, "clickCount");
+    run(context, what: unknown, options?: unknown): Promise<void> {
+      const { button: buttonName, clickCount, ...waiting } = optionsArg(options, ["button", "clickCount", "timeoutSec"]);
+      const button = choiceArg(buttonName, "button", ["left", "right", "middle", "back", "forward"]);
+      const clicks = numberArg(clickCount ?? 1, "clickCount");
       if (!Number.isInteger(clicks) || clicks < 1 || clicks > MAX_CLICKS) {
         throw new TypeError(`clickCount must be a whole number from 1 to ${MAX_CLICKS}.`);
       }
-      const timeoutMs = secondsArg(given.timeoutSec, "timeoutSec", 10);
-      const { x, y, sessionId }: Aim =
-        isRecord(what) && "x" in what && !("backendNodeId" in what)
-          ? { x: numberArg(what.x, "x"), y: numberArg(what.y, "y") }
-          : await aimAt(context, new Target(context, what), timeoutMs);
-
-      const events: object[] = [{ type: "mouseMoved" }];
-      for (let clickCount = 1; clickCount <= clicks; clickCount++) {
-        events.push({ type: "mousePressed", button, buttons: BUTTON_BITS[button], clickCount, force: 0.5 });
-        events.push({ type: "mouseReleased", button, buttons: 0, clickCount });
-      }
-      await Promise.all(
-        events.map((event) => send(context, "Input.dispatchMouseEvent", { ...event, x, y }, { sessionId })),
-      );
+      const wait = { deadline: deadlineOf(context, waiting), wanted: CLICKABLE };
+      return withAim(context, pointOrTarget(context, what), wait, (aim) => clickAt(context, aim, button, clicks));
+    },
+  },
+  {
+    name: "hover",
+    parameters: `targetOrPoint, ${WAITING}`,
+    types: [`targetOrPoint: $Target | $Point, ${WAITING_TYPE}`, "void"],
+    description: "Moves the pointer onto an element, as `click` would, and leaves it there.",
+    effect: "acts",
+    oursOnly: true,
+    run(context, what: unknown, options?: unknown): Promise<void> {
+      const wanted = "one visible, still and uncovered element to hover over";
+      const wait = { deadline: deadlineOf(context, options), wanted, anyState: true };
+      return withAim(context, pointOrTarget(context, what), wait, (aim) => mouse(context, aim, MOVE));
+    },
+  },
+  {
+    name: "scrollTo",
+    parameters: `target, ${WAITING}`,
+    types: [`target: $Target, ${WAITING_TYPE}`, "void"],
+    description:
+      "Scrolls the page, and any list or frame on the way, until the element is in the middle. Do so with the last row of a list to make it load more.",
+    effect: "acts",
+    oursOnly: true,
+    async run(context, what: unknown, options?: unknown): Promise<void> {
+      const target = new Target(context, what);
+      await target.until(deadlineOf(context, options), "one visible element to scroll to", "bringIntoView");
     },
   },
   {

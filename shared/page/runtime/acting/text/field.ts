@@ -1,7 +1,7 @@
 // Which field a target means, and how it gets the focus.
 import { CodedError } from "../../../../base/errors.ts";
 import { isCodeEditor, isEditor } from "../../dom/roles.ts";
-import { activeElement, elementsIn, isTag, lineage, shadowRoots } from "../../dom/tree.ts";
+import { activeElement, elementsIn, isFrame, isTag, lineage, shadowRoots } from "../../dom/tree.ts";
 import { NotYet } from "../../outcome.ts";
 import { handOver, mention } from "../../targets/refs.ts";
 import { controlOf, requireUsable } from "../control.ts";
@@ -103,4 +103,13 @@ export function placeCaret(field: HTMLElement, selectAll: boolean): void {
   }
   // Editors keep a selection of their own, and Chrome would tell them only after the first keys.
   document.dispatchEvent(new Event("selectionchange"));
+}
+
+/** Chrome drops text that no field is there to take. */
+export function requireCaret(): void {
+  const holder = activeElement();
+  // A frame has a focus of its own, and so has a component whose closed root is not known yet.
+  if (takesText(holder) || (holder && (isFrame(holder) || holder.localName.includes("-")))) return;
+  const where = holder && holder !== document.body ? `${mention(holder)} has the focus` : "Nothing has the focus";
+  throw new Error(`${where}, so no field would take the text. Use fillInput, or click a field first.`);
 }

@@ -1,0 +1,145 @@
+import { CodedError, hasCode, ignore } from "../../../base/errors.ts";
+import type { Located } from "../../../protocol/page.ts";
+import { flagArg, textArg } from "../../step/arguments.ts";
+import type { HelperContext } from "../../step/context.ts";
+import type { Deadline } from "../../step/deadline.ts";
+import type { Helper } from "../../step/helper.ts";
+import { ElementNotReady, PageElement } from "../targets/element.ts";
+import { Target } from "../targets/target.ts";
+import { sendKeys } from "./fill.ts";
+import { CLICKABLE, clickElement } from "./pointer.ts";
+import { afterwards, deadlineOf, inTurn, notYetIfStale, retrying, WAITING, WAITING_TYPE } from "./turns.ts";
+
+const CHOOSER = "one visible and enabled select, combobox or listbox with that option";
+const TOGGLE = "one visible and enabled checkbox, radio button or switch";
+/** How long a page gets to show what was clicked, as one does that first asks its server. */
+const SHOW_MS = 2000;
+/** How long a list gets to open by itself, before the choice is typed into its search field. */
+const OPEN_MS = 300;
+
+type State = boolean | "mixed";
+
+interface Toggled {
+  state: State | null;
+  name: string;
+}
+
+interface FoundOption {
+  option: Located;
+  value: string;
+  isDone: boolean;
+  before: string;
+}
+
+async function chooseInList(context: HelperContext, control: PageElement, choice: string, deadline: Deadline) {
+  const { sessionId } = control;
+  const find = (ms: number) => control.held<FoundOption>("findOption", choice, Math.min(ms, deadline.leftMs));
+  await retrying(deadline, CHOOSER, async () => {
+    const opener = await control.held<Located | null>("openerOf");
+    if (opener) await clickElement(context, new PageElement(context, opener));
+  });
+  let typed = false;
+  let offered: ElementNotReady | undefined;
+  const found = await retrying(deadline, CHOOSER, async () => {
+    const option = await find(OPEN_MS).catch(async (error: unknown) => {
+      if (!(error instanceof ElementNotReady)) throw error;
+      // What it offered before the search is the more useful to hear of.
+      if (offered) throw typed && /no options$/.test(error.message) ? offered : error;
+      offered = error;
+      const nudge = await control.held<"type" | "press" | null>("nudgeFor");
+      typed = nudge === "type";
+      if (nudge) await sendKeys(context, typed ? { type: choice } : { press: "ArrowDown" }, sessionId);
+      throw error;
+    });
+    if (!option.isDone) await clickElement(context, new PageElement(context, option.option));
+    return option;
+  }).catch(async (error: unknown) => {
+    await closeList(context, control).catch(ignore);
+    throw error;
+  });
+  if (!found.isDone) await afterwards(control.held("confirmOption", choice, found.before, SHOW_MS), null);
+  return found.value;
+}
+
+/** Escape is pressed only on a list that is open, as it would otherwise close the dialog round it. */
+async function closeList(context: HelperContext, control: PageElement): Promise<void> {
+  if (await control.held<boolean>("staysOpen")) await sendKeys(context, { press: "Escape" }, control.sessionId);
+}
+
+async function chooseAllInList(context: HelperContext, control: PageElement, choices: string[], deadline: Deadline) {
+  const values: string[] = [];
+  for (const choice of choices) values.push(await chooseInList(context, control, choice, deadline));
+  const tidy = async () => {
+    for (const option of await control.held<Located[]>("unwantedOptions", choices)) {
+      await retrying(deadline, CLICKABLE, () => clickElement(context, new PageElement(context, option)));
+    }
+    if (choices.length > 1) await control.held("confirmAll", choices);
+    await closeList(context, control);
+  };
+  await afterwards(tidy(), undefined);
+  return values;
+}
+
+export const choosingHelpers: Helper[] = [
+  {
+    name: "setChecked",
+    parameters: `target, checked = true, ${WAITING}`,
+    types: [`target: $Target, checked?: boolean, ${WAITING_TYPE}`, "void"],
+    description:
+      "Clicks a checkbox, radio button or switch, native or ARIA, unless it is already as wanted. It throws `input_mismatch` if the page does not take the change.",
+    effect: "acts",
+    oursOnly: true,
+    async run(context, what: unknown, wanted?: unknown, options?: unknown): Promise<void> {
+      const target = new Target(context, what);
+      const checked = flagArg(wanted, "checked", true);
+      const deadline = deadlineOf(context, options);
+      const find = async () =>
+        (await target.until<{ toggle: Located; surface: Located; state: State }>(deadline, TOGGLE, "toggleFor", checked))
+          .value;
+      /** Whether it is as wanted after one click. */
+      const toggleOnce = async (isLast: boolean) => {
+        const { toggle, surface, state: before } = await find();
+        if (before === checked) return true;
+        await inTurn(context, () => clickElement(context, new PageElement(context, surface)));
+        const asked = new PageElement(context, toggle).held<Toggled>("toggledFrom", before, SHOW_MS);
+        const { state, name } = await afterwards(asked, { state: checked, name: "" });
+        // A page that draws it anew is asked again, and one that takes it away has acted on it.
+        const now = state ?? (await target.once<{ state: State }>("toggleFor", checked).then(({ value }) => value.state, () => checked));
+        if (now === checked) return true;
+        // A box with three states may need a second click.
+        if (now !== before && !isLast) return false;
+        throw new CodedError(
+          "input_mismatch",
+          `${name} was clicked, and is ${now === "mixed" ? now : now ? "checked" : "unchecked"}. See with look() why the page refused it.`,
+        );
+      };
+      for (const isLast of [false, true]) if (await retrying(deadline, TOGGLE, () => toggleOnce(isLast))) return;
+    },
+  },
+  {
+    name: "selectOption",
+    parameters: `target, valueOrLabel, ${WAITING}`,
+    types: [`target: $Target, valueOrLabel: string | string[], ${WAITING_TYPE}`, "string[]"],
+    description:
+      "Waits for a `<select>`, or an ARIA combobox or listbox, to have the option, chooses it and returns the chosen values. It opens, searches and scrolls a list as needed. Pass an array to choose several. It throws `input_mismatch` if the page does not take the choice.",
+    effect: "acts",
+    oursOnly: true,
+    run(context, what: unknown, choice: unknown, options?: unknown): Promise<string[]> {
+      const target = new Target(context, what);
+      const choices = [choice].flat().map((each) => textArg(typeof each === "number" ? `${each}` : each, "valueOrLabel"));
+      const deadline = deadlineOf(context, options);
+      return retrying(deadline, CHOOSER, async () => {
+        const found = await target.until<{ control: Located; values: string[] | null }>(deadline, CHOOSER, "chooserFor", choices);
+        const { values } = found.value;
+        const control = new PageElement(context, found.value.control);
+        return inTurn(context, async () => {
+          if (!values) return chooseAllInList(context, control, choices, deadline);
+          // A dialog that the change opens is no failure of it.
+          const opensDialog = (error: unknown) => (hasCode(error, "dialog_open") ? undefined : notYetIfStale(error));
+          await control.call("chooseOptions", choices).catch(opensDialog);
+          return values;
+        });
+      });
+    },
+  },
+];
