@@ -101,6 +101,7 @@ export const portRequests = {
   newTab: scoped({ url: text }),
   closeTab: scoped({ target: target.optional() }),
   httpGet: scoped({ url: text, headers: z.record(text, text), timeoutMs: ms }),
+  readFile: scoped({ path: text }),
   writeFile: scoped({ path: text.optional(), extension: text, base64: text }),
 
   // Notifications. A step's number is unique within its call or cell.
@@ -166,6 +167,7 @@ export interface PortResults extends PageResults {
   newTab: { targetId: string };
   closeTab: void;
   httpGet: string;
+  readFile: { base64: string };
   writeFile: { path: string };
   stepStarted: void;
   stepEnded: void;

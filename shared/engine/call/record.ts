@@ -1,6 +1,7 @@
 import { LIMITS } from "../../base/limits.ts";
 import { cutBytes } from "../../base/text.ts";
 import { BLANK, originOf } from "../../policy/sites.ts";
+import { QUOTE_MARK } from "../../protocol/acting.ts";
 import type { Diagnostics, Invocation, ThrownError } from "../../protocol/shapes.ts";
 import { redactor, withoutSecrets } from "../../tools/redact.ts";
 import { viewOf } from "../tab/view.ts";
@@ -8,6 +9,9 @@ import type { Access } from "../user/access.ts";
 import type { CallLog } from "../user/log.ts";
 import type { Call } from "./call.ts";
 import type { Ending } from "./endings.ts";
+
+/** What a field kept of a text is a part of the input, and too changed for the redactor to know it. */
+const QUOTED_FIELD = new RegExp(`${QUOTE_MARK}.*`, "g");
 
 export const cutErrorText = (text: string) => cutBytes(text, LIMITS.errorTextBytes);
 
@@ -67,7 +71,7 @@ export class CallRecord {
       tab_url: tab ? viewOf(rights(), tab).url : BLANK,
     };
     const redact = redactor(inputs);
-    const keep = (text: string) => cutErrorText(redact(text));
+    const keep = (text: string) => cutErrorText(redact(text.replace(QUOTED_FIELD, "")));
     const changes: Partial<Invocation> = {
       ...timing,
       status: ending.code === "outcome_unknown" ? "outcome_unknown" : ending.status,

@@ -1,4 +1,5 @@
 import { imageMeta } from "image-meta";
+import { fromBase64 } from "../../base/base64.ts";
 import { CodedError } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { ReplItem, TextChannel } from "../../protocol/shapes.ts";
@@ -18,10 +19,7 @@ function channelOf(level: string): TextChannel {
 
 function inspect(base64: string): { mimeType: string; side: number } {
   try {
-    const binary = atob(base64);
-    const bytes = new Uint8Array(binary.length);
-    for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
-    const { type = "", width, height } = imageMeta(bytes);
+    const { type = "", width, height } = imageMeta(fromBase64(base64));
     const mimeType = MIME_TYPES[type];
     if (mimeType) return { mimeType, side: Math.max(width, height) };
   } catch {
@@ -66,5 +64,7 @@ export class CellOutput {
       mime_type: large ? "image/png" : mimeType,
       data_b64: data,
     });
+    const factor = (side / LIMITS.replImageSide).toFixed(3);
+    if (large) this.print("log", `The image was scaled down: multiply a point in it by ${factor}.`);
   }
 }

@@ -66,6 +66,10 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
       closeTarget(caller, target === undefined ? undefined : await findTarget(caller, target)),
     ),
     httpGet: acting((caller, { url, headers, timeoutMs }) => httpGet(caller, url, headers, timeoutMs)),
+    readFile: acting((caller, { call, path }) => {
+      const fromRepl = admitted(call).cell !== undefined;
+      return caller.requireClient("path_not_allowed", "files").machine.call("readFile", { path, fromRepl });
+    }),
     writeFile: acting((caller, { path, extension, base64 }) =>
       caller.requireClient("path_not_allowed", "files").machine.call("writeFile", { path, extension, base64 }),
     ),

@@ -2,15 +2,10 @@ import { toBase64 } from "../../base/base64.ts";
 import { CodedError } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { isRecord } from "../../base/text.ts";
-import { textArg } from "../step/arguments.ts";
+import { bytesOf, textArg } from "../step/arguments.ts";
 import type { HelperContext } from "../step/context.ts";
 import { toJson } from "../step/plain.ts";
 import type { StepFunction } from "../step/helper.ts";
-
-function bytesOf(value: unknown): Uint8Array | null {
-  if (value instanceof ArrayBuffer) return new Uint8Array(value);
-  return ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : null;
-}
 
 function checkImageSize(bytes: number): void {
   if (bytes <= LIMITS.replImageBytes) return;

@@ -50,3 +50,8 @@ export function optionsArg<const Key extends string>(value: unknown, known: Key[
   if (unknown !== undefined) throw new TypeError(`Unknown option "${unknown}". The options are ${known.join(", ")}.`);
   return value as Partial<Record<Key, unknown>>;
 }
+
+export function bytesOf(value: unknown): Uint8Array | null {
+  if (value instanceof ArrayBuffer) return new Uint8Array(value);
+  return ArrayBuffer.isView(value) ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : null;
+}
