@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import png from "@jimp/js-png";
 import { describe, expect, test } from "vitest";
 import { actingStage } from "../support/acting.ts";
 import { scripts } from "../support/libraries.ts";
@@ -91,11 +92,13 @@ describe("a click reaches its target or nothing", () => {
     await on(html, () => js("scrollTo(0, 1000)"));
     const setZoom = async (factor: number) => {
       const { tab_id: tabId } = await stage.mcp.must("browser_repl", { code: "await currentTab()" });
-      await stage.h.browser.inWorker(`chrome.tabs.setZoom(${tabId}, ${factor})`);
+      await stage.h.browser.inExtension(`chrome.tabs.setZoom(${tabId}, ${factor})`);
       await stage.mcp.must("browser_repl", { code: `while (await js("devicePixelRatio") !== ${2 * factor});` });
     };
     await setZoom(zoom);
-    const shot = await stage.mcp.must("browser_repl", { code: "await repl.emitImage({ path: await captureScreenshot() })" });
+    const shot = await stage.mcp.must("browser_repl", {
+      code: "await repl.emitImage({ path: await captureScreenshot() })",
+    });
     const failed = await stage.mcp.call("browser_repl", { code: `await click("#none", { timeoutSec: 0 })` });
     const points = await Promise.all([shot, failed].map(redPointIn));
     const code = `for (const point of ${JSON.stringify(points)}) await click(point); await js("log")`;
@@ -108,7 +111,6 @@ describe("a click reaches its target or nothing", () => {
 /** The middle of what is red in a reply's image, by any factor that the reply gives. */
 async function redPointIn(reply) {
   const { data } = reply.raw.content.find(({ type }) => type === "image");
-  const { default: png } = await import("@jimp/js-png");
   const { width, data: pixels } = png().decode(Buffer.from(data, "base64"));
   const red = [];
   for (let at = 0; at < pixels.length; at += 4) if (pixels[at] > 200 && pixels[at + 1] < 60) red.push(at / 4);
@@ -134,9 +136,17 @@ test("hover shows a menu, and scrollTo makes a list load more", async () => {
 
 describe("setChecked", () => {
   test("reaches a box behind its label, however that is styled, and clicks only when it must", async () => {
-    const styles = ["display: none", "opacity: 0; width: 0; height: 0", "position: absolute; left: -9999px", "position: absolute; clip: rect(0 0 0 0)"];
+    const styles = [
+      "display: none",
+      "opacity: 0; width: 0; height: 0",
+      "position: absolute; left: -9999px",
+      "position: absolute; clip: rect(0 0 0 0)",
+    ];
     const html = styles
-      .map((style, n) => `<p><input type="checkbox" id="box${n}" style="${style}"><label for="box${n}">Box ${n} <a href="/away">the long terms</a> ok</label>`)
+      .map(
+        (style, n) =>
+          `<p><input type="checkbox" id="box${n}" style="${style}"><label for="box${n}">Box ${n} <a href="/away">the long terms</a> ok</label>`,
+      )
       .join("");
     const seen = await on(html, async () => {
       const states = () => js("[...document.querySelectorAll('input')].map((box) => box.checked)");
@@ -169,7 +179,12 @@ describe("setChecked", () => {
         await failure(setChecked("#plain")),
       ];
     });
-    expect(seen).toEqual([["true", "true", false, false, true], has("Check another"), has("is disabled"), has("Use click")]);
+    expect(seen).toEqual([
+      ["true", "true", false, false, true],
+      has("Check another"),
+      has("is disabled"),
+      has("Use click"),
+    ]);
   });
 });
 
@@ -211,7 +226,10 @@ describe("selectOption", () => {
       await failure(fillInput({ label: "Fixed text" }, "new")),
       await failure(setChecked({ label: "Fixed box" })),
     ]);
-    expect(seen).toEqual([has('has only "Java", "JavaScript"'), ...Array(5).fill(expect.stringMatching(/^input_mismatch/))]);
+    expect(seen).toEqual([
+      has('has only "Java", "JavaScript"'),
+      ...Array(5).fill(expect.stringMatching(/^input_mismatch/)),
+    ]);
   });
 });
 
@@ -290,11 +308,21 @@ test("readFile gives text or bytes, and keeps to the folders", async () => {
     stage.h.workspace.write("private.txt", "private"),
   );
   const refused = has("path_not_allowed");
-  expect(seen).toEqual(["Zoë\r\n", has("not valid utf-8"), "Zoë", [90, 111, 235], refused, refused, has("JSON.stringify")]);
+  expect(seen).toEqual([
+    "Zoë\r\n",
+    has("not valid utf-8"),
+    "Zoë",
+    [90, 111, 235],
+    refused,
+    refused,
+    has("JSON.stringify"),
+  ]);
 });
 
 test("goBack, reload and waitForUrl follow pages and routes", async () => {
-  const second = serve(`<h1>Second</h1><button onclick="setTimeout(() => history.pushState(0, '', '?q=caf%C3%A9'), 50)">Route</button>`);
+  const second = serve(
+    `<h1>Second</h1><button onclick="setTimeout(() => history.pushState(0, '', '?q=caf%C3%A9'), 50)">Route</button>`,
+  );
   const first = serve(`<h1>First</h1><a href="${second}">Next</a>`);
   const seen = await on(
     "",
@@ -303,7 +331,11 @@ test("goBack, reload and waitForUrl follow pages and routes", async () => {
       const noEarlier = await failure(goBack());
       await click({ text: "Next" });
       await click({ text: "Route" });
-      const waits = [await waitForUrl("q=café"), await waitForUrl(/\?q=/g), await waitForUrl("never", { timeoutSec: 0.1 })];
+      const waits = [
+        await waitForUrl("q=café"),
+        await waitForUrl(/\?q=/g),
+        await waitForUrl("never", { timeoutSec: 0.1 }),
+      ];
       await js("document.body.innerHTML = '<h1>Changed</h1>'");
       await reload();
       const reloaded = await pageText("h1");

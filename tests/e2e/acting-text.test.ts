@@ -178,7 +178,15 @@ describe("a one-line field", () => {
       await waitForUrl("/gone"),
     ]);
     const value = (text: string) => ({ value: text });
-    expect(seen).toEqual([value("123"), has("input_mismatch"), value("query"), "query", value("abc"), value("1234"), true]);
+    expect(seen).toEqual([
+      value("123"),
+      has("input_mismatch"),
+      value("query"),
+      "query",
+      value("abc"),
+      value("1234"),
+      true,
+    ]);
   });
 
   test("fires one change, whether the focus then stays, leaves or Enter is pressed", async () => {
@@ -227,7 +235,9 @@ test("a mismatch stands once in the reply, and the log does not keep what the fi
   expect(reply).toMatchObject({ success: false, code: "input_mismatch", error: has('It holds "privat"') });
   const text = reply.raw.content.map((item) => item.text ?? "").join();
   expect(text.split("takes at most").length - 1).toBe(1);
-  const log = JSON.stringify(await stage.mcp.must("list_invocations", {}));
+  const { invocations } = await stage.mcp.must("get_invocation", {});
+  const { invocation_id } = invocations.find(({ status }) => status === "error");
+  const log = JSON.stringify(await stage.mcp.must("get_invocation", { invocation_id }));
   expect(log).toContain("takes at most 6");
   expect(log).not.toContain("privat");
 });

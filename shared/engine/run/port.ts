@@ -66,8 +66,8 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
       closeTarget(caller, target === undefined ? undefined : await findTarget(caller, target)),
     ),
     httpGet: acting((caller, { url, headers, timeoutMs }) => httpGet(caller, url, headers, timeoutMs)),
-    readFile: acting((caller, { call, path }) => {
-      const fromRepl = admitted(call).cell !== undefined;
+    readFile: acting((caller, { path }) => {
+      const { fromRepl } = caller;
       return caller.requireClient("path_not_allowed", "files").machine.call("readFile", { path, fromRepl });
     }),
     writeFile: acting((caller, { path, extension, base64 }) =>

@@ -41,7 +41,12 @@ export const navigationHelpers: Helper[] = [
     oursOnly: true,
     async run(context): Promise<void> {
       const route = await ofTab(context);
-      const history = await send<Protocol.Page.GetNavigationHistoryResponse>(context, "Page.getNavigationHistory", {}, route);
+      const history = await send<Protocol.Page.GetNavigationHistoryResponse>(
+        context,
+        "Page.getNavigationHistory",
+        {},
+        route,
+      );
       const entry = history.entries[history.currentIndex - 1];
       // Every tab that we open begins with a blank page.
       if (!entry || (history.currentIndex === 1 && entry.url === "about:blank")) {

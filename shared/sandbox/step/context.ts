@@ -10,7 +10,7 @@ export interface HelperContext {
   readonly events: EventLog;
   readonly clock: CallClock;
   /** Modules of shared/page that run in the page's own world, each as one expression. */
-  readonly pageCode: Record<"encode" | "measure" | "field" | "ready" | "click", string>;
+  readonly pageCode: Record<"encode", string>;
   /** If set, it hears of each target that the step found. */
   readonly noteTarget?: (note: TargetNote) => void;
   /** Every target by name is `exact`. */

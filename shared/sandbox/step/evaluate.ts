@@ -27,21 +27,6 @@ export async function evaluate(
   return resultOf(await send(context, "Runtime.evaluate", params, route));
 }
 
-export async function callOn(
-  context: HelperContext,
-  objectId: string,
-  body: string,
-  { handle, ...route }: EvaluateOptions = {},
-): Promise<RemoteObject> {
-  const params = {
-    objectId,
-    functionDeclaration: `function(){return ${body}}`,
-    awaitPromise: true,
-    returnByValue: !handle,
-  };
-  return resultOf(await send(context, "Runtime.callFunctionOn", params, route));
-}
-
 /** Whether the error only says that the document went away under a command. */
 export function lostDocument(error: unknown): boolean {
   const gone = /navigated or closed|context was destroyed|Cannot find (default execution )?context|uniqueContextId/;

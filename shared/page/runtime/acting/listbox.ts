@@ -29,8 +29,13 @@ function optionsInSight(): Element[] {
 
 function optionsOf(control: Element): Element[] {
   const parts = [control, ...control.querySelectorAll("[aria-controls], [aria-owns]")];
-  const lists = [control, ...parts.flatMap((part) => ["aria-controls", "aria-owns"].flatMap((by) => referredBy(part, by)))];
-  const own = [...new Set(lists.flatMap((list) => elementsIn(list)))].filter((each) => each.matches(OPTION) && isSeen(each));
+  const lists = [
+    control,
+    ...parts.flatMap((part) => ["aria-controls", "aria-owns"].flatMap((by) => referredBy(part, by))),
+  ];
+  const own = [...new Set(lists.flatMap((list) => elementsIn(list)))].filter(
+    (each) => each.matches(OPTION) && isSeen(each),
+  );
   return own.length > 0 || roleOf(control) === "listbox" ? own : optionsInSight().filter((each) => !foreign.has(each));
 }
 
@@ -42,7 +47,8 @@ const takesSeveral = (option: Element) => option.closest("[aria-multiselectable=
 /** By its value, its name, or one whole text in it, such as a title above a description. Never by a part of a word. */
 function matching(options: Element[], choice: string): Element[] {
   const wanted = plain(choice);
-  const says = (part: Element) => [part, ...part.childNodes].some(({ textContent }) => plain(textContent ?? "") === wanted);
+  const says = (part: Element) =>
+    [part, ...part.childNodes].some(({ textContent }) => plain(textContent ?? "") === wanted);
   const tests = [
     (option: Element) => declaredValue(option) === choice,
     (option: Element) => nameOf(option) === choice,
@@ -105,7 +111,9 @@ export function nudgeFor(control: HTMLElement): "type" | "press" | null {
   if (!isTag(holder, "input") || !takesText(holder) || holder.inputMode === "none") return isEmpty ? "press" : null;
   // A search field in the list is the control's too, but not one that merely had the focus.
   const [option] = optionsOf(control);
-  const near = [widgetOf(control), ...lineage(option ?? null).slice(0, 5)].filter((each) => !isTag(each, "html", "body", "form"));
+  const near = [widgetOf(control), ...lineage(option ?? null).slice(0, 5)].filter(
+    (each) => !isTag(each, "html", "body", "form"),
+  );
   if (!near.some((each) => each.contains(holder))) return null;
   holder.select();
   return "type";
@@ -116,7 +124,8 @@ export async function findOption(control: Element, choice: string, ms: number) {
   if (!(await soon(ms, isThere))) await scrollThrough(control, choice);
   const all = optionsOf(control);
   const [option, ...twins] = matching(all, choice);
-  if (!option) throw new NotYet(all.length > 0 ? `has only ${listed(all.map((each) => nameOf(each)))}` : "shows no options");
+  if (!option)
+    throw new NotYet(all.length > 0 ? `has only ${listed(all.map((each) => nameOf(each)))}` : "shows no options");
   if (twins.length > 0) {
     const names = [option, ...twins].slice(0, 5).map(mention).join("; ");
     throw new CodedError("ambiguous_target", `Several options match: ${names}. Click one by its ref.`);

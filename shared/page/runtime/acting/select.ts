@@ -22,7 +22,8 @@ function optionsFor(select: HTMLSelectElement, choices: string[]): HTMLOptionEle
       all.find(({ value }) => value === choice) ??
       all.find(({ label }) => label === choice.trim()) ??
       all.find(({ label }) => plain(label) === plain(choice));
-    if (!option) throw new NotYet(all.length > 0 ? `has only ${listed(all.map(({ label }) => label))}` : "has no options");
+    if (!option)
+      throw new NotYet(all.length > 0 ? `has only ${listed(all.map(({ label }) => label))}` : "has no options");
     if (option.matches(":disabled")) throw new NotYet("has it disabled");
     return option;
   });

@@ -94,8 +94,14 @@ export const choosingHelpers: Helper[] = [
       const checked = flagArg(wanted, "checked", true);
       const deadline = deadlineOf(context, options);
       const find = async () =>
-        (await target.until<{ toggle: Located; surface: Located; state: State }>(deadline, TOGGLE, "toggleFor", checked))
-          .value;
+        (
+          await target.until<{ toggle: Located; surface: Located; state: State }>(
+            deadline,
+            TOGGLE,
+            "toggleFor",
+            checked,
+          )
+        ).value;
       /** Whether it is as wanted after one click. */
       const toggleOnce = async (isLast: boolean) => {
         const { toggle, surface, state: before } = await find();
@@ -104,7 +110,12 @@ export const choosingHelpers: Helper[] = [
         const asked = new PageElement(context, toggle).held<Toggled>("toggledFrom", before, SHOW_MS);
         const { state, name } = await afterwards(asked, { state: checked, name: "" });
         // A page that draws it anew is asked again, and one that takes it away has acted on it.
-        const now = state ?? (await target.once<{ state: State }>("toggleFor", checked).then(({ value }) => value.state, () => checked));
+        const now =
+          state ??
+          (await target.once<{ state: State }>("toggleFor", checked).then(
+            ({ value }) => value.state,
+            () => checked,
+          ));
         if (now === checked) return true;
         // A box with three states may need a second click.
         if (now !== before && !isLast) return false;
@@ -126,10 +137,17 @@ export const choosingHelpers: Helper[] = [
     oursOnly: true,
     run(context, what: unknown, choice: unknown, options?: unknown): Promise<string[]> {
       const target = new Target(context, what);
-      const choices = [choice].flat().map((each) => textArg(typeof each === "number" ? `${each}` : each, "valueOrLabel"));
+      const choices = [choice]
+        .flat()
+        .map((each) => textArg(typeof each === "number" ? `${each}` : each, "valueOrLabel"));
       const deadline = deadlineOf(context, options);
       return retrying(deadline, CHOOSER, async () => {
-        const found = await target.until<{ control: Located; values: string[] | null }>(deadline, CHOOSER, "chooserFor", choices);
+        const found = await target.until<{ control: Located; values: string[] | null }>(
+          deadline,
+          CHOOSER,
+          "chooserFor",
+          choices,
+        );
         const { values } = found.value;
         const control = new PageElement(context, found.value.control);
         return inTurn(context, async () => {

@@ -19,7 +19,11 @@ export const mouseHelpers: Helper[] = [
       "Waits until one match is visible, enabled, still and uncovered, scrolls to it and clicks with trusted events. Whatever comes under the pointer meanwhile is kept from the click. A point `{x, y}` of the viewport or of a screenshot is clicked at once.",
     effect: "acts",
     run(context, what: unknown, options?: unknown): Promise<void> {
-      const { button: buttonName, clickCount, ...waiting } = optionsArg(options, ["button", "clickCount", "timeoutSec"]);
+      const {
+        button: buttonName,
+        clickCount,
+        ...waiting
+      } = optionsArg(options, ["button", "clickCount", "timeoutSec"]);
       const button = choiceArg(buttonName, "button", ["left", "right", "middle", "back", "forward"]);
       const clicks = numberArg(clickCount ?? 1, "clickCount");
       if (!Number.isInteger(clicks) || clicks < 1 || clicks > MAX_CLICKS) {

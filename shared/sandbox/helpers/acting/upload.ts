@@ -17,7 +17,8 @@ const ACTIVATION_MS = 5000;
 /** The input behind the chooser that a click opens. The user never sees that chooser. */
 async function inputBehind(context: HelperContext, opener: PageElement, fileCount: number, deadline: Deadline) {
   const { sessionId } = opener;
-  const intercept = (enabled: boolean) => send(context, "Page.setInterceptFileChooserDialog", { enabled }, { sessionId });
+  const intercept = (enabled: boolean) =>
+    send(context, "Page.setInterceptFileChooserDialog", { enabled }, { sessionId });
   const isChooser = (event: TimedEvent) => event.method === "Page.fileChooserOpened" && event.sessionId === sessionId;
   await intercept(true);
   try {
@@ -32,7 +33,8 @@ async function inputBehind(context: HelperContext, opener: PageElement, fileCoun
       );
     }
     const { backendNodeId, mode } = opened.params as Partial<Protocol.Page.FileChooserOpenedEvent>;
-    if (!backendNodeId) throw new Error("The page asks for files by showOpenFilePicker, which only a person can answer.");
+    if (!backendNodeId)
+      throw new Error("The page asks for files by showOpenFilePicker, which only a person can answer.");
     if (fileCount > 1 && mode === "selectSingle") throw new Error("This file chooser takes only one file.");
     return backendNodeId;
   } finally {

@@ -59,7 +59,8 @@ export function paste(text: string, withMarkup: boolean): boolean {
   return offer(new ClipboardEvent("paste", { ...BUBBLING, clipboardData }));
 }
 
-const keepsSpaces = (element: Element) => /^(preserve|break-spaces)$/.test(getComputedStyle(element).whiteSpaceCollapse);
+const keepsSpaces = (element: Element) =>
+  /^(preserve|break-spaces)$/.test(getComputedStyle(element).whiteSpaceCollapse);
 
 export const hasLooseSpaces = (text: string) => /^ | $| {2}|\t/m.test(text);
 

@@ -61,7 +61,9 @@ function hostOf(field: HTMLElement): HTMLElement {
 
 function fieldsInSight(): Element[] {
   const roots = [document, ...shadowRoots()];
-  return roots.flatMap((root) => [...root.querySelectorAll("input, textarea")]).filter((each) => each.checkVisibility());
+  return roots
+    .flatMap((root) => [...root.querySelectorAll("input, textarea")])
+    .filter((each) => each.checkVisibility());
 }
 
 /** The field that then has the focus: this one, or the one that the page hands it to, such as a search dialog's. */

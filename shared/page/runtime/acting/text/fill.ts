@@ -60,7 +60,10 @@ async function* fillCode(editor: Element, text: string, { clearFirst, verify }: 
   if (old) await (clearFirst ? editors.deleteCode() : editors.goToEndOfCode());
   if (text && !editors.paste(text, false)) yield { insert: text };
   let value = "";
-  const holds = await soon(verify ? CATCH_UP_MS * 4 : 0, async () => (value = await editors.readCode(editor)) === wanted);
+  const holds = await soon(
+    verify ? CATCH_UP_MS * 4 : 0,
+    async () => (value = await editors.readCode(editor)) === wanted,
+  );
   await editors.goToEndOfCode();
   if (verify && !holds) throw mismatch(editor, wanted, value);
   return value;
