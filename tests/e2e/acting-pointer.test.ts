@@ -7,7 +7,7 @@ import { scripts } from "../support/libraries.ts";
 // On a screen of double density, where a screenshot's pixels would not be those that input takes.
 const stage = actingStage(["pickers"], { flags: ["--force-device-scale-factor=2"] });
 const { on, onApp, serve } = stage;
-const has = expect.stringContaining;
+const has = (part: string) => expect.stringContaining(part);
 
 describe("a click reaches its target or nothing", () => {
   const veil = (tag: string) =>

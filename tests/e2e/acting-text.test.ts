@@ -5,7 +5,7 @@ import { scripts } from "../support/libraries.ts";
 
 const stage = actingStage(["code-editor", "editor"]);
 const { on, serve } = stage;
-const has = expect.stringContaining;
+const has = (part: string) => expect.stringContaining(part);
 
 const TEXTS = [
   'function f(a) {\n  if (a) {\n\treturn ["x", `y`];\n  }\n}\n',
@@ -55,7 +55,7 @@ describe("a multi-line field holds exactly the text", () => {
       url(),
       async (texts, appended) => {
         const fill = async (text, options) => {
-          const { value } = await fillInput({ role: "textbox" }, text, { timeoutSec: 30, ...options });
+          const { value } = await fillInput({ role: "textbox", nth: 0 }, text, { timeoutSec: 30, ...options });
           return [value, await js("window.model?.() ?? paragraphs().join('\\n')")];
         };
         const seen = [];
