@@ -3,6 +3,15 @@
 /** Starts a navigation and returns Chrome's reply. Follow it with `waitForLoad` or `waitForElement`. A network failure does not throw: read `errorText`. */
 declare function gotoUrl(url: string): Promise<{ frameId: string; loaderId?: string; errorText?: string }>;
 
+/** Starts going back one page in the tab's history. It throws if there is none. A tool that uses it does not run on Kernel. */
+declare function goBack(): Promise<void>;
+
+/** Starts loading the page again. A tool that uses it does not run on Kernel. */
+declare function reload(): Promise<void>;
+
+/** True once the tab's address holds the text, as it is or decoded, or matches the RegExp; false if time runs out. Of a site that is not permitted only the origin is known. A tool that uses it does not run on Kernel. */
+declare function waitForUrl(partOrRegExp: string | RegExp, options?: { timeoutSec?: number }): Promise<boolean>;
+
 /** Gives `{url, title, viewport, scroll, page, ready_state, dialog}`. While a dialog is open it gives `{dialog, url, title}` at once. On a site that is not permitted, `url` is the origin and `withheld` is true. */
 declare function pageInfo(): Promise<xwebmcp.PageInfo>;
 
@@ -21,28 +30,40 @@ declare function readTable(target?: xwebmcp.Target): Promise<{ columns: string[]
 /** Gives `{url, title, nodes}`: a flat list of the page's nodes, then its permitted frames'. Each has `backendNodeId`, `role` and `name`, may have `value`, `checked`, `pressed`, `selected`, `expanded` and `disabled`, and is a target. Passwords are masked. `look` is far shorter, and also takes very large pages. */
 declare function accessibilitySnapshot(): Promise<{ url: string; title: string; nodes: xwebmcp.AccessibilityNode[] }>;
 
-/** Saves a PNG, in the scratch folder by default, and returns its path. It is scaled down to fit `maxDim`, and always to fit 16,384 px. */
+/** Saves a PNG, in the scratch folder by default, and returns its path. Its pixels are the page's CSS pixels at any zoom and on any screen, so a point in it is one for `click`, unless it is scaled down to fit `maxDim` or 16,384 px. */
 declare function captureScreenshot(path?: string | null, fullPage?: boolean, maxDim?: number): Promise<string>;
 
-/** Waits until one match is visible, enabled, still and uncovered, scrolls to it and clicks with trusted events. Hidden matches do not count; two visible ones are an error. A point `{x, y}` is clicked at once. */
-declare function click(targetOrPoint: xwebmcp.Target | { x: number; y: number }, options?: { button?: "left" | "right" | "middle" | "back" | "forward"; clickCount?: number; timeoutSec?: number }): Promise<void>;
+/** Waits until one match is visible, enabled, still and uncovered, scrolls to it and clicks with trusted events. Whatever comes under the pointer meanwhile is kept from the click. A point `{x, y}` of the viewport or of a screenshot is clicked at once. */
+declare function click(targetOrPoint: xwebmcp.Target | xwebmcp.Point, options?: { button?: "left" | "right" | "middle" | "back" | "forward"; clickCount?: number; timeoutSec?: number }): Promise<void>;
+
+/** Moves the pointer onto an element, as `click` would, and leaves it there. A tool that uses it does not run on Kernel. */
+declare function hover(targetOrPoint: xwebmcp.Target | xwebmcp.Point, options?: { timeoutSec?: number }): Promise<void>;
+
+/** Scrolls the page, and any list or frame on the way, until the element is in the middle. Do so with the last row of a list to make it load more. A tool that uses it does not run on Kernel. */
+declare function scrollTo(target: xwebmcp.Target, options?: { timeoutSec?: number }): Promise<void>;
 
 /** Turns the mouse wheel once over a point. A positive `dy` scrolls down. */
 declare function scroll(x: number, y: number, dy?: number, dx?: number): Promise<void>;
 
-/** Waits for an input, a textarea or an editor, focuses it once, clears it, types, then fires `input` and `change`. A line break presses Enter. `keys: false`, which only xwebmcp has, inserts the text in one step. Date, time, colour and range inputs take their standard format, such as `2030-01-31`. */
-declare function fillInput(target: xwebmcp.Target, text: string, options?: { clearFirst?: boolean; timeoutSec?: number; keys?: boolean }): Promise<void>;
+/** Drags from one target or point to the middle of another, by pointer events or as an HTML drag, whichever the page uses. It throws if an HTML drag finds nothing that takes the drop. A tool that uses it does not run on Kernel. */
+declare function drag(from: xwebmcp.Target | xwebmcp.Point, to: xwebmcp.Target | xwebmcp.Point, options?: { timeoutSec?: number }): Promise<void>;
 
-/** Waits for a `<select>` to have the option, chooses it and returns the chosen values. Pass an array to choose several. A tool that uses it does not run on Kernel. */
+/** Leaves `text` in an input, a textarea or an editor and returns `{value}`, or throws `input_mismatch`. A textarea or editor then holds exactly that, line breaks too. A one-line field may format or complete it; there a last line break presses Enter, and any other is refused. Date, time, colour and range inputs take their standard format, such as `2030-01-31`. Only xwebmcp has `verify: false`, which accepts what the page makes of the text, and `keys: false`, which inserts it in one step. */
+declare function fillInput(target: xwebmcp.Target, text: string, options?: { clearFirst?: boolean; verify?: boolean; keys?: boolean; timeoutSec?: number }): Promise<{ value: string }>;
+
+/** Clicks a checkbox, radio button or switch, native or ARIA, unless it is already as wanted. It throws `input_mismatch` if the page does not take the change. A tool that uses it does not run on Kernel. */
+declare function setChecked(target: xwebmcp.Target, checked?: boolean, options?: { timeoutSec?: number }): Promise<void>;
+
+/** Waits for a `<select>`, or an ARIA combobox or listbox, to have the option, chooses it and returns the chosen values. It opens, searches and scrolls a list as needed. Pass an array to choose several. It throws `input_mismatch` if the page does not take the choice. A tool that uses it does not run on Kernel. */
 declare function selectOption(target: xwebmcp.Target, valueOrLabel: string | string[], options?: { timeoutSec?: number }): Promise<string[]>;
 
-/** Gives files to the first matching file input, visible or not, without waiting. They must be in the scratch folder or an allowed one. */
-declare function uploadFile(target: xwebmcp.Target, pathOrPaths: string | string[]): Promise<void>;
+/** Gives files to a file input, visible or not, or through a button or drop zone that opens a file chooser, which only xwebmcp can. A CSS selector takes its first match, without waiting. The files must be in the scratch folder or an allowed one. */
+declare function uploadFile(target: xwebmcp.Target, pathOrPaths: string | string[], options?: { timeoutSec?: number }): Promise<void>;
 
-/** Presses one character, or a named key of the US layout such as `Enter`, `Esc` or `ArrowDown`. Modifiers are `["Control"]`, `{ctrl: true}` or bits (Alt 1, Control 2, Meta 4, Shift 8). With Shift, `2` types `@`. With Control or Meta, a capital letter does not imply Shift. */
-declare function pressKey(key: string, modifiers?: xwebmcp.Modifiers): Promise<void>;
+/** Presses one character, a named key of the US layout such as `Enter`, `Esc` or `ArrowDown`, or a chord such as `Control+A`. `Mod` is Meta on a Mac and Control elsewhere. Chords are only xwebmcp's; Kernel takes the modifiers apart, as `["Control"]`, `{ctrl: true}` or bits (Alt 1, Control 2, Meta 4, Shift 8). With Shift, `2` types `@`. In a shortcut, a capital letter does not imply Shift. */
+declare function pressKey(keyOrChord: string, modifiers?: xwebmcp.Modifiers): Promise<void>;
 
-/** Inserts text where the focus is, with no key events. */
+/** Inserts text where the focus is, with no key events. It throws if no field has the focus. */
 declare function typeText(text: string): Promise<void>;
 
 /** True once some match is `attached` or `visible`, or every match is `detached` or `hidden`; false if time runs out. It goes on across navigations. */
@@ -84,6 +105,12 @@ declare function httpGet(url: string, headers?: Record<string, string> | null, t
 /** Gives `{path, url, bytes}` of the next finished download, copied to the scratch folder. Call it before or after the click. It throws if time runs out. A tool that uses it does not run on Kernel. */
 declare function waitForDownload(options?: { timeoutSec?: number }): Promise<{ path: string; url: string; bytes: number }>;
 
+/** The text of a file in the scratch folder or an allowed one, such as a download. `encoding` is a label such as `"windows-1252"`, or `"bytes"` for a `Uint8Array`. A tool that uses it does not run on Kernel. */
+declare function readFile(path: string, options?: { encoding?: string }): Promise<xwebmcp.Data>;
+
+/** Writes a file, text as UTF-8, and returns its full path, which `uploadFile` takes. A relative path is in the scratch folder, unless the working folder is an allowed one. A tool that uses it does not run on Kernel. */
+declare function writeFile(path: string, textOrBytes: string | ArrayBuffer | ArrayBufferView): Promise<string>;
+
 /** Runs code once in the page, awaits it and returns its value. A function is sent as text, so pass it values in `arg`. `NaN`, `-0`, bigints, Sets, Maps and Errors survive; a DOM node becomes `undefined`. */
 declare function js(expressionOrFunction: string | ((arg: xwebmcp.Data) => unknown), options?: { arg?: unknown; targetId?: string }): Promise<xwebmcp.Data>;
 
@@ -98,6 +125,9 @@ declare function drainEvents(): Promise<xwebmcp.DebuggerEvent[]>;
 
 declare const browser: {
   gotoUrl: typeof gotoUrl;
+  goBack: typeof goBack;
+  reload: typeof reload;
+  waitForUrl: typeof waitForUrl;
   pageInfo: typeof pageInfo;
   handleDialog: typeof handleDialog;
   look: typeof look;
@@ -106,8 +136,12 @@ declare const browser: {
   accessibilitySnapshot: typeof accessibilitySnapshot;
   captureScreenshot: typeof captureScreenshot;
   click: typeof click;
+  hover: typeof hover;
+  scrollTo: typeof scrollTo;
   scroll: typeof scroll;
+  drag: typeof drag;
   fillInput: typeof fillInput;
+  setChecked: typeof setChecked;
   selectOption: typeof selectOption;
   uploadFile: typeof uploadFile;
   pressKey: typeof pressKey;
@@ -125,6 +159,8 @@ declare const browser: {
   iframeTarget: typeof iframeTarget;
   httpGet: typeof httpGet;
   waitForDownload: typeof waitForDownload;
+  readFile: typeof readFile;
+  writeFile: typeof writeFile;
   js: typeof js;
   cdp: typeof cdp;
   waitForEvent: typeof waitForEvent;

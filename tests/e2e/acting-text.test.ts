@@ -55,7 +55,7 @@ describe("a multi-line field holds exactly the text", () => {
       url(),
       async (texts, appended) => {
         const fill = async (text, options) => {
-          const { value } = await fillInput({ role: "textbox", nth: 0 }, text, { timeoutSec: 30, ...options });
+          const { value } = await fillInput({ role: "textbox" }, text, { timeoutSec: 30, ...options });
           return [value, await js("window.model?.() ?? paragraphs().join('\\n')")];
         };
         const seen = [];
@@ -101,7 +101,7 @@ describe("a multi-line field holds exactly the text", () => {
       "kept",
       has('It holds "A\\nB"'),
       { value: "A\nB" },
-      expect.stringMatching(/read-only|not editable|input_mismatch/),
+      has("is not editable"),
     ]);
   });
 });

@@ -54,11 +54,11 @@ describe("click", () => {
       return [await Promise.all([...failures, failure(click("#off", { force: true }))]), await js("log")];
     });
     expect(messages).toEqual([
-      "Waited 0.1 s for one visible, enabled, still and uncovered element to click, but <button#off> is disabled.",
-      expect.stringContaining("<button#unseen> is hidden"),
-      expect.stringContaining("<button#under> is covered by <span.veil>"),
+      expect.stringMatching(/^Waited 0.1 s for one visible, enabled, still .* but @e\d+ button a is disabled.$/),
+      expect.stringContaining("button b is hidden"),
+      expect.stringMatching(/button e is covered by @e\d+ <span.veil>/),
       expect.stringContaining("nothing matches"),
-      expect.stringContaining("2 visible elements (<a.two>, <a.two>)"),
+      expect.stringMatching(/^ambiguous_target: .*2 visible elements/),
       expect.stringContaining("not valid CSS"),
       expect.stringContaining('Unknown option "force"'),
     ]);
@@ -142,7 +142,7 @@ describe("frames", () => {
     expect(text + names.join()).not.toContain("closed");
   });
 
-  test("selectors work in a cross-site frame after switchTab, if its site is granted", async () => {
+  test("selectors reach a cross-site frame, also after switchTab, if its site is granted", async () => {
     const seen = await on(frame("other", "b") + frame("closed", "c"), async () => {
       const tab = await currentTab();
       const fromTop = await waitForElement("button", { timeoutSec: 0 });
@@ -157,7 +157,7 @@ describe("frames", () => {
       );
       return [fromTop, target.type, text, closed, await iframeTarget("nowhere")];
     });
-    expect(seen).toEqual([false, "iframe", "other got hi", expect.stringContaining("site_not_granted"), null]);
+    expect(seen).toEqual([true, "iframe", "other got hi", expect.stringContaining("site_not_granted"), null]);
   });
 });
 

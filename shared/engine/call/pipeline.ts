@@ -106,7 +106,9 @@ export class Calls {
     const diagnostics = record.finish(ending, listening());
     if (refusal) throw refusal;
     const openedTabs = await openedBy(call, this.#ownership);
-    const { warnings } = call.trace;
+    const warnings = call.trace.warnings.map((warning) =>
+      ending.text?.includes(warning.message) ? { ...warning, message: "See the error." } : warning,
+    );
     return plan.reply({ ending, diagnostics, openedTabs, warnings: warnings.length > 0 ? warnings : undefined });
   }
 }

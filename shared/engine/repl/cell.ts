@@ -1,4 +1,3 @@
-import type { Protocol } from "devtools-protocol";
 import { ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import { within } from "../../base/waiting.ts";
@@ -10,11 +9,11 @@ import { COMPLETED, type Ending } from "../call/endings.ts";
 import type { Plan, Report } from "../call/pipeline.ts";
 import { cutErrorText } from "../call/record.ts";
 import { sessionIdOf } from "../gate/caller.ts";
-import { passCheckpoint } from "../gate/checkpoint.ts";
 import { judgeSite } from "../gate/gate.ts";
 import { endingOfRun, spareOrEnd } from "../run/run-in-worker.ts";
 import { CellOutput } from "./output.ts";
 import type { Repl } from "./repl.ts";
+import { takeScreenshot } from "./screenshot.ts";
 import type { Session } from "./session.ts";
 
 const SCREENSHOT_MS = 3000;
@@ -94,8 +93,6 @@ export class Cell implements Plan<ReplResult> {
     const tab = caller.attachedTab;
     if (!tab?.page || tab.page.dialog || !caller.gate.clears(this.#call, judgeSite(this.#call, tab.address))) return;
     const sessionId = sessionIdOf({ tabId: tab.id });
-    const command = { method: "Page.captureScreenshot", params: { optimizeForSpeed: true }, sessionId };
-    const { data } = (await passCheckpoint(caller, command)) as Protocol.Page.CaptureScreenshotResponse;
-    await output.addImage(tab.driver, data);
+    await output.addImage(tab.driver, await takeScreenshot(caller, sessionId));
   }
 }

@@ -9,7 +9,7 @@ import { waitForDownload, waitForLoad, waitForNetworkIdle } from "../gate/waits.
 import { pageHandlers } from "../page/handlers.ts";
 
 /** Code often catches these and tries another way, so they are no news to its caller. */
-const TARGET_ERRORS = ["ambiguous_target", "target_not_found", "stale_target"];
+const TARGET_ERRORS = ["ambiguous_target", "target_not_found", "stale_target", "input_mismatch"];
 
 type Handlers = HandlersOf<typeof portRequests, PortResults>;
 

@@ -14,7 +14,7 @@ interface Guard {
   point: Point;
   press: Press;
   pointerId?: number;
-  stop(): void;
+  stop: () => void;
 }
 
 let guard: Guard | undefined;

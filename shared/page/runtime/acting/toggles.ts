@@ -21,7 +21,7 @@ export function toggleFor(element: Element, checked: boolean) {
   if (!toggle) throw new Error(`${mention(element)} is no checkbox, radio button or switch. Use click.`);
   const state = stateOf(toggle);
   if (state !== checked) requireEnabled(toggle);
-  if (state === true && !checked && /radio$/.test(isTag(toggle, "input") ? toggle.type : roleOf(toggle))) {
+  if (state === true && !checked && (isTag(toggle, "input") ? toggle.type : roleOf(toggle)).endsWith("radio")) {
     throw new Error(`${mention(toggle)} cannot be unchecked. Check another of its group.`);
   }
   // An input that is hidden, and has no label, is clicked through what is drawn for it.

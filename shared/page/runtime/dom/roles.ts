@@ -14,6 +14,10 @@ export const TABLES = words("grid table treegrid");
 /** Code editors that draw their own text, and take keys through a field that nobody sees. */
 const EDITORS = ["CodeMirror", "monaco-editor"];
 
+/** Those fields, for which the editor itself stands. */
+const EDITOR_INPUTS =
+  ".monaco-editor :is(.native-edit-context, .inputarea, .ime-text-area), .CodeMirror > div > textarea";
+
 const BY_TAG = new Map(
   Object.entries({
     article: "article",
@@ -101,6 +105,7 @@ function nativeRole(element: Element): string {
 export function roleOf(element: Element): string {
   const native = nativeRole(element);
   const declared = /^\s*([a-z]{2,20})(\s|$)/.exec(element.getAttribute("role")?.toLowerCase() ?? "")?.[1];
+  if ((declared ?? native) === "textbox" && element.matches(EDITOR_INPUTS)) return "";
   if (!declared || native === "iframe" || isCodeEditor(element)) return native;
   if (["none", "presentation", "generic"].includes(declared)) return CONTROLS.has(native) ? native : "";
   return declared === "image" ? "img" : declared;

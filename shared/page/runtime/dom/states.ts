@@ -25,7 +25,7 @@ const passwords = new WeakSet<Element>();
 /** Also while a "show password" button has made it a text field. */
 export function isPassword(element: Element): boolean {
   if (!isTag(element, "input", "textarea")) return false;
-  const masked = getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none";
+  const masked = /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
   if (element.type === "password" || masked || /-password\b/.test(element.autocomplete)) passwords.add(element);
   return passwords.has(element);
 }

@@ -44,7 +44,7 @@ async function chooseInList(context: HelperContext, control: PageElement, choice
     const option = await find(OPEN_MS).catch(async (error: unknown) => {
       if (!(error instanceof ElementNotReady)) throw error;
       // What it offered before the search is the more useful to hear of.
-      if (offered) throw typed && /no options$/.test(error.message) ? offered : error;
+      if (offered) throw typed && error.message.endsWith("no options") ? offered : error;
       offered = error;
       const nudge = await control.held<"type" | "press" | null>("nudgeFor");
       typed = nudge === "type";

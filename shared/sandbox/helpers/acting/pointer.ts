@@ -49,8 +49,8 @@ export async function aimOutwards(element: PageElement, points: Point[], covered
   return paths[0] as Aim;
 }
 
-export function mouse(context: HelperContext, { x, y, sessionId }: Aim, event: object): Promise<unknown> {
-  return send(context, "Input.dispatchMouseEvent", { ...event, x, y }, { sessionId });
+export async function mouse(context: HelperContext, { x, y, sessionId }: Aim, event: object): Promise<void> {
+  await send(context, "Input.dispatchMouseEvent", { ...event, x, y }, { sessionId });
 }
 
 export const MOVE = { type: "mouseMoved" };
@@ -76,10 +76,11 @@ export async function press(context: HelperContext, aim: Aim, button: Button, ho
   }
   await mouse(context, aim, down(button, 1));
   const [own = "hit", ...outer] = await outcomes();
-  if (own === "hit") return;
+  const stopped = [own, ...outer].find((each) => typeof each === "object");
+  // The engine plays the middle button in the page, since the real one pastes on Linux.
+  if (own === "hit" || (button === "middle" && !stopped)) return;
   // A release that counts as no click makes none, even where we have no guard.
   await mouse(context, aim, up(button, 0));
-  const stopped = [own, ...outer].find((each) => typeof each === "object");
   if (stopped) throw new ElementNotReady(`${stopped.stoppedAt} came under the pointer, and was kept from the click`);
   throw new Error(
     "The press did not reach the element: a frame came over it, or its own frame is rotated. No click was made. See the page with look().",
@@ -102,9 +103,9 @@ export async function withAim(
   context: HelperContext,
   what: Point | Target,
   { deadline, wanted, anyState }: { deadline: Deadline; wanted: string; anyState?: boolean },
-  act: (aim: Aim) => Promise<unknown>,
+  act: (aim: Aim) => Promise<void>,
 ): Promise<void> {
-  if (!(what instanceof Target)) return void (await inTurn(context, async () => act(await aimAtPoint(context, what))));
+  if (!(what instanceof Target)) return inTurn(context, async () => act(await aimAtPoint(context, what)));
   await retrying(deadline, wanted, async () => {
     const { element, value } = await what.until<Point[]>(deadline, wanted, "aim", { anyState });
     await inTurn(context, async () => act(await wayTo(element, value).catch(notYetIfStale)));

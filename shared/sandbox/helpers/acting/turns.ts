@@ -1,7 +1,8 @@
 // What all actions share: one pointer and one keyboard, and a page that may change between finding and doing.
+import type { CallClock } from "../../../base/call-clock.ts";
 import { hasCode } from "../../../base/errors.ts";
 import { optionsArg, secondsArg } from "../../step/arguments.ts";
-import { type CallClock, sleep } from "../../step/clock.ts";
+import { sleep } from "../../step/clock.ts";
 import type { HelperContext } from "../../step/context.ts";
 import { Deadline, isSiteRefusal } from "../../step/deadline.ts";
 import { lostDocument } from "../../step/evaluate.ts";

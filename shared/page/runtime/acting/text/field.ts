@@ -36,7 +36,7 @@ export function fieldFor(element: Element, text: string) {
   requireUsable(field);
   if (isTag(field, "input", "textarea")) {
     if (field.readOnly) throw new NotYet("is read-only");
-  } else if (!takesText(field) && !isCodeEditor(field) && !field.matches(".ace_editor")) {
+  } else if (!takesText(codeEditorOf(field) ? hostOf(field as HTMLElement) : field)) {
     throw new NotYet("is not editable");
   }
   if (isTag(field, "input") && text.slice(0, -1).includes("\n")) {

@@ -9,7 +9,7 @@ import { codeEditorOf, placeCaret, takeFocus } from "./field.ts";
 import { CATCH_UP_MS, type Fill, FORMATS, fillLine, setDirectly } from "./fill-line.ts";
 import { KeyWatch } from "./key-watch.ts";
 import { mismatch } from "./mismatch.ts";
-import { pause, soon } from "../time.ts";
+import { nextFrame, pause, soon } from "../time.ts";
 
 const LONGEST_TYPED_TEXT = 200;
 /** It does nothing, and tells a page that counts characters on `keyup` to count again. */
@@ -58,7 +58,11 @@ async function* fillCode(editor: Element, text: string, { clearFirst, verify }: 
   const wanted = clearFirst ? text : old + text;
   // Text that is pasted over a selection may wrap it, as an address does in Markdown.
   if (old) await (clearFirst ? editors.deleteCode() : editors.goToEndOfCode());
+  await nextFrame();
+  const drawn = editor.textContent;
   if (text && !editors.paste(text, false)) yield { insert: text };
+  // Monaco pastes a moment later, and not at all if the selection has changed by then, as reading does.
+  if (text) await soon(CATCH_UP_MS * 4, () => editor.textContent !== drawn);
   let value = "";
   const holds = await soon(
     verify ? CATCH_UP_MS * 4 : 0,
