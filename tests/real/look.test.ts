@@ -6,7 +6,8 @@ import { type Harness, type Mcp, startHarness } from "../support/harness.ts";
 import { openAllFolds } from "../support/look-crawl.ts";
 import { type MediaWiki, startMediaWiki } from "../support/wiki.ts";
 
-const inRepo = "/ /issues /issues/9 /issues/new /pulls/37/files /labels /milestones/new /src/branch/main/src/cart.js /settings";
+const inRepo =
+  "/ /issues /issues/9 /issues/new /pulls/37/files /labels /milestones/new /src/branch/main/src/cart.js /settings";
 const GITEA_PAGES = ["/", "/user/settings", ...inRepo.split(" ").map((path) => `/${GITEA_REPO}${path}`)];
 const WIKI_PAGES = [
   "Long_Sand_Light",
@@ -36,15 +37,21 @@ afterAll(() => Promise.all([h?.close(), gitea?.close(), wiki?.close()]));
 /** Judged without the product: a control is visible if it is opaque and a click on its middle would reach it. */
 function markVisibleControls() {
   const roles = "button link checkbox radio tab menuitem combobox textbox switch option".split(" ");
-  const all = document.querySelectorAll(`a[href], button, input, select, textarea, summary, ${roles.map((role) => `[role=${role}]`).join()}`);
+  const all = document.querySelectorAll(
+    `a[href], button, input, select, textarea, summary, ${roles.map((role) => `[role=${role}]`).join()}`,
+  );
   const visible = [...all].filter((control) => {
     if (!control.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
     control.scrollIntoView({ block: "center", behavior: "instant" });
     const [box] = control.getClientRects();
-    return box?.width > 1 && box.height > 1 && control.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+    return (
+      box?.width > 1 &&
+      box.height > 1 &&
+      control.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))
+    );
   });
   scrollTo({ top: 0, behavior: "instant" });
-  return visible.map((control, at) => (control.setAttribute("data-control", at), control.cloneNode().outerHTML));
+  return visible.map((control, at) => (control.setAttribute("data-control", at), control.outerHTML.slice(0, 80)));
 }
 
 test.each(PAGES.map((page, at) => [...page, budgets[at]]))(
@@ -52,18 +59,18 @@ test.each(PAGES.map((page, at) => [...page, budgets[at]]))(
   async (app, page, maxChars) => {
     const url = app === "Gitea" ? gitea.url(page) : wiki.url(`/index.php?title=${page}`);
     await onPage(mcp, url, () => waitForNetworkIdle(0.2));
-    if (process.env.DUMP) (await import("node:fs")).appendFileSync(process.env.DUMP, `\n=====\n${await inCell(mcp, async () => {const t = Date.now(); const s = await look(); const u = Date.now(); await look(); return `${s}\n[${s.length} chars ${u - t} ms, ${Date.now() - u} ms]`})}`); //DUMP
     const controls = await inCell(
       mcp,
       async (mark) => {
         const controls = [];
-        for (const [at, html] of (await js(`(${mark})()`)).entries()) {
-          const [, ref, name = ""] = /^(@e\d+) \w+ ?(.*?)( [=[(|].*)?$/m.exec(await look({ within: `[data-control="${at}"]` })) ?? [];
+        for (const [at, html] of (await js(mark)).entries()) {
+          const [, ref, name = ""] =
+            /^(@e\d+) \w+ ?(.*?)( [=[(|].*)?$/m.exec(await look({ within: `[data-control="${at}"]` })) ?? [];
           controls.push({ html, ref, name });
         }
         return controls;
       },
-      markVisibleControls.toString(),
+      `(${markVisibleControls.toString()})()`,
     );
     expect(controls.length).toBeGreaterThan(15);
 

@@ -5,9 +5,10 @@ import type { World } from "./world.ts";
 
 /** Closed roots that are nested deeper are found by the next reading. */
 const ROOT_DEPTH = 20;
-const CLICKS = new Set(["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"]);
-/** Of more new listeners only a sample is looked up, and the elements that are like those count as listening too. */
-const LISTENERS_LOOKED_UP = 200;
+/** A snapshot takes too long for more nodes than `most`. Up to `always`, it is taken even if none has come or gone. */
+const SNAPSHOT_NODES = { always: 500, most: 6000 };
+/** These show that they take clicks. */
+const CONTROL = /^(BUTTON|INPUT|LABEL|OPTION|SELECT|SUMMARY|TEXTAREA|HTML|BODY|#.*)$/;
 
 async function nodesOf(world: World, backendNodeIds: number[]) {
   const nodes = await Promise.all(backendNodeIds.map((id) => world.node(id)));
@@ -36,6 +37,7 @@ async function countUnexplainedNodes(world: World): Promise<number> {
     world.ask<number>("countNodes"),
   ]);
   world.send("DOM.discardSearchResults", { searchId }).catch(ignore);
+  world.realm.nodes = resultCount;
   return resultCount - reached;
 }
 
@@ -67,26 +69,25 @@ export async function learnClosedRoots(world: World): Promise<void> {
   }
 }
 
+/** Which elements listen for clicks; it needs `learnClosedRoots` first. `DOMDebugger.getEventListeners` is faster, but now and then crashes the tab. */
 export async function learnListeners(world: World): Promise<void> {
-  const { objectId } = await world.evaluate("document");
-  const params = { objectId, depth: -1, pierce: true };
-  const { listeners } = await world.send<Protocol.DOMDebugger.GetEventListenersResponse>(
-    "DOMDebugger.getEventListeners",
+  const { realm, access } = world;
+  // It covers the whole process, and each frame in that would take its own.
+  const sharers = realm.frameId === access.rootFrameId ? 1 : access.page.frames.size;
+  const isKnown = realm.nodes === realm.nodesAtSnapshot && realm.nodes > SNAPSHOT_NODES.always;
+  if (isKnown || realm.nodes * sharers > SNAPSHOT_NODES.most) return;
+  realm.nodesAtSnapshot = realm.nodes;
+  const params = { computedStyles: [] };
+  const { documents, strings } = await world.send<Protocol.DOMSnapshot.CaptureSnapshotResponse>(
+    "DOMSnapshot.captureSnapshot",
     params,
   );
-  world.send("Runtime.releaseObject", { objectId }).catch(ignore);
-  const { listening } = world.realm;
-  const all = listeners.flatMap(({ type, backendNodeId: id }) =>
-    id && CLICKS.has(type) && !listening.has(id) ? id : [],
-  );
-  const fresh = [...new Set(all)];
-  if (fresh.length === 0) return;
-  const andTheLike = fresh.length > LISTENERS_LOOKED_UP;
-  const share = LISTENERS_LOOKED_UP / 3;
-  // A long list lies in the middle. An even step could miss one kind of element in each of its rows.
-  const isSampled = (at: number) =>
-    at < share || at >= fresh.length - share || (at * 0.618034) % 1 < share / fresh.length;
-  const nodes = await nodesOf(world, andTheLike ? fresh.filter((_, at) => isSampled(at)) : fresh);
-  await world.ask("adoptListeners", andTheLike, ...nodes);
-  for (const id of fresh) listening.add(id);
+  const { nodes = {} } = documents.find(({ frameId }) => strings[frameId] === realm.frameId) ?? {};
+  const fresh = (nodes.isClickable?.index ?? []).flatMap((at) => {
+    const [id = 0, tag = ""] = [nodes.backendNodeId?.[at], strings[nodes.nodeName?.[at] ?? -1]];
+    const isLink = tag === "A" && nodes.attributes?.[at]?.some((text) => strings[text] === "href");
+    return isLink || CONTROL.test(tag) || realm.listening.has(id) ? [] : id;
+  });
+  if (fresh.length > 0) await world.ask("adoptListeners", ...(await nodesOf(world, fresh)));
+  for (const id of fresh) realm.listening.add(id);
 }

@@ -16,6 +16,9 @@ export class Realm {
   readonly listening = new Set<number>();
   /** How many more nodes the debugger counted than the runtime, when no closed root was left to explain that. */
   unexplainedNodes = 0;
+  /** How many its process had when they were last counted, and when listeners were last looked for. */
+  nodes = 0;
+  nodesAtSnapshot = 0;
   loaded = false;
 
   constructor(frameId: string, uniqueContextId: string) {

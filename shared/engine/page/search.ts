@@ -66,11 +66,8 @@ class Search {
     const own = "css" in query ? await match(false) : undefined;
     if (own && own.rank < HIDDEN_RANK) return { ...own, realm };
     const isByListeners = "role" in query && query.role === "clickable";
-    const [withFrames] = await Promise.all([
-      learnFrames(world),
-      learnClosedRoots(world),
-      isByListeners && learnListeners(world),
-    ]);
+    const [withFrames] = await Promise.all([learnFrames(world), learnClosedRoots(world)]);
+    if (isByListeners) await learnListeners(world);
     return { ...(await match(withFrames)), realm };
   }
 

@@ -46,7 +46,7 @@ const forEngine = {
   // These take nodes, which only the debugger can pass.
   idOfNode,
   adoptRoots: (...roots: ShadowRoot[]) => roots.forEach(adoptRoot),
-  adoptListeners: (andTheLike: boolean, ...nodes: Node[]) => adoptListeners(nodes, andTheLike),
+  adoptListeners,
   adoptFrame: (frameId: string, owner: Element) => (frameIds.set(owner, frameId), idOf(owner)),
 };
 

@@ -46,7 +46,8 @@ export function choose(sheet: Sheet, top: Line, brief: boolean): void {
     (zone === "dialog" && depth === 1) ||
     thing.states?.some((state) => state.startsWith("invalid"));
   const isOfForm = ({ line: { thing }, zone, row }: Standing) =>
-    (thing.kind === "field" || (thing.kind === "control" && thing.role !== "link" && zone !== "surroundings")) &&
+    (thing.kind === "field" ||
+      (thing.kind === "control" && thing.role !== "link" && thing.name !== "" && zone !== "surroundings")) &&
     row < FIRST_ROWS;
   const lastRow = brief ? MANY_ROWS : Number.POSITIVE_INFINITY;
   // Each takes lines in the order of the page, until the sheet is filled to its share.

@@ -34,20 +34,37 @@ export function foldOptions(select: Line): void {
   select.children = [];
 }
 
-function foldSurroundings(group: Line): void {
-  const inside = allOf(group.children);
+/** One fold for neighbouring groups. Their fields, such as a search box, stay in sight. */
+function foldSurroundings(groups: Line[]): Line[] {
   const stays = ({ thing }: Line) => thing.kind === "field" || thing.focused || thing.role === "alert";
-  const controls = inside.filter((line) => isControl(line) && !stays(line));
-  const isFooter = group.thing.role === "contentinfo";
-  if (controls.length < (isFooter ? 2 : LEAST.controls)) return;
-  group.label += ` (${summaryOf(controls.map((line) => ({ ...line, children: [] })))}, folded)${isFooter ? "" : `: ${namesOf(controls)}`}`;
-  group.children = inside.filter(
-    (line) => stays(line) && !(line.parent && line.parent !== group && stays(line.parent)),
+  const controls = allOf(groups).filter((line) => isControl(line) && !stays(line));
+  const [first] = groups as [Line];
+  const { role = "", name } = first.thing;
+  if (controls.length < (role === "contentinfo" ? 2 : LEAST.controls)) return groups;
+  const named = allOf(groups.filter(({ thing }) => thing.role !== "contentinfo")).filter(
+    (line) => isControl(line) && !stays(line),
   );
+  const what = summaryOf(
+    controls.map((line) => ({ ...line, children: [], thing: { ...line.thing, leads: undefined } })),
+  );
+  const names = named.length > 0 ? `: ${namesOf(named, role === "toolbar" ? NAMES_CHARS / 2 : 2 * NAMES_CHARS)}` : "";
+  const label = `${groups.length > 1 ? role : first.label} (${what}, folded)${names}`;
+  const fold =
+    groups.length > 1
+      ? { ...foldOf(groups, label), thing: { role, name, kind: first.thing.kind } }
+      : { ...first, label, children: [] };
+  const kept = groups.flatMap((group) =>
+    allOf(group.children)
+      .filter((line) => stays(line) && !(line.parent && stays(line.parent)))
+      .map((line) => ({ ...line, parent: group.parent, at: group.at })),
+  );
+  return [fold, ...kept];
 }
 
 /** Leaves a row's further links as their text. Gives how many controls have lost their line. */
 function condenseRow(row: Line): number {
+  // A row's only link is what the row is for.
+  if (!isControl(row) && row.children.filter(isControl).length < 2) return 0;
   let last = row;
   let folded = 0;
   row.children = row.children.filter((line) => {
@@ -59,7 +76,10 @@ function condenseRow(row: Line): number {
       !line.thing.focused &&
       row.thing.name !== "" &&
       name.includes(row.thing.name);
-    const text = id === undefined || (isLink(line) && !states) ? disarmed(name + tail) : undefined;
+    const text =
+      id === undefined || ((isLink(line) || role === "clickable") && name && !states)
+        ? disarmed(name + tail)
+        : undefined;
     const joins = text !== undefined && line.children.length === 0 && (last === row || last.children.length === 0);
     if (onlySelects || (joins && last.label.length + text.length <= ROW_CHARS)) {
       if (!onlySelects) last.label += ` | ${text}`;
@@ -83,14 +103,18 @@ function runsOf(lines: Line[], kindOf: (line: Line) => string): { kind: string; 
 }
 
 function kindOf(line: Line): string {
-  const { leads, name, tail } = line.thing;
+  const { leads, name, tail, role = "" } = line.thing;
+  if (SURROUNDINGS.has(role) || role === "search") return "surroundings";
   if (leads) return "row";
+  if (role === "clickable" && !name && !tail && line.children.length === 0) return "nameless";
   return isLink(line) && !tail && line.children.length === 0 && name.length <= SHORT_NAME_CHARS ? "link" : "other";
 }
 
 export function condense(holder: Line): void {
-  if (SURROUNDINGS.has(holder.thing.role ?? "")) foldSurroundings(holder);
   holder.children = runsOf(holder.children, kindOf).flatMap(({ kind, lines }) => {
+    if (kind === "surroundings") return foldSurroundings(lines);
+    if (kind === "nameless" && lines.length >= LEAST.links)
+      return foldOf(lines, `(${summaryOf(lines)} without a name, folded)`);
     if (kind === "link" && lines.length >= LEAST.links) {
       return foldOf(lines, `(${summaryOf(lines)}, folded): ${namesOf(lines, 2 * NAMES_CHARS)}`);
     }

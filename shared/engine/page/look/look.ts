@@ -12,6 +12,7 @@ import { Sheet } from "./sheet.ts";
 
 /** A page that takes no more is shown whole. */
 const SMALL_PAGE_CHARS = 1200;
+const REF_CHARS = 7;
 const NOTHING = "(nothing visible)";
 
 export interface LookOptions {
@@ -37,7 +38,8 @@ export function print(access: PageAccess, top: Line, scope: Held | null, options
   const lines = allOf(top.children);
   if (options.brief || options.maxChars === undefined) lines.forEach(foldOptions);
   const brief =
-    options.brief === true && allOf(top.children).reduce((sum, { label }) => sum + label.length, 0) > SMALL_PAGE_CHARS;
+    options.brief === true &&
+    allOf(top.children).reduce((sum, { label }) => sum + label.length + REF_CHARS, 0) > SMALL_PAGE_CHARS;
   if (brief) condense(top);
   const sheet = new Sheet(top, maxChars, namer);
   choose(sheet, top, brief);

@@ -1,29 +1,33 @@
 // What takes a click without having a role.
 import { CONTROLS, roleOf } from "./roles.ts";
-import { elementsIn, isElement, isTag, parentOf } from "./tree.ts";
+import { elementsIn, isTag, parentOf } from "./tree.ts";
 
-const listening = new WeakSet<Element>();
-const listeningKinds = new Set<string>();
+const listening = new WeakSet<Node>();
 
-const kindOf = (element: Element) =>
-  `${element.parentElement?.localName} ${element.localName} ${element.classList.value}`;
+/** No script can see listeners: the debugger tells of them. */
+export function adoptListeners(...nodes: Node[]): void {
+  for (const node of nodes) listening.add(node);
+}
 
-/** No script can see listeners: the debugger tells of them. With `andTheLike`, it had too many to tell of each. */
-export function adoptListeners(elements: Node[], andTheLike: boolean): void {
-  for (const element of elements.filter(isElement)) {
-    listening.add(element);
-    if (andTheLike) listeningKinds.add(kindOf(element));
-  }
+/** What is drawn in the place of a checkbox or radio button. */
+function isOrnament(element: Element): boolean {
+  const before = element.previousElementSibling;
+  return (
+    isTag(before, "input") &&
+    /^(checkbox|radio)$/.test(before.type) &&
+    before.checkVisibility() &&
+    !element.textContent.trim()
+  );
 }
 
 /** `sure`: it looks clickable. `maybe`: it listens, as does a whole list that only passes clicks on to its items. */
 export function clickSign(element: Element, cursor: string, outerCursor: string): "sure" | "maybe" | undefined {
-  if (isTag(element, "html", "body") || (isTag(element, "label") && element.control)) return undefined;
+  if (isTag(element, "html", "body") || (isTag(element, "label") && element.control) || isOrnament(element))
+    return undefined;
   if ((cursor !== outerCursor && (cursor === "pointer" || cursor === "grab")) || element.hasAttribute("onclick"))
     return "sure";
   if (element.getAttribute("draggable") === "true") return "sure";
-  const listens = listening.has(element) || (listeningKinds.size > 0 && listeningKinds.has(kindOf(element)));
-  return listens || element.getAttribute("tabindex") === "0" ? "maybe" : undefined;
+  return listening.has(element) || element.getAttribute("tabindex") === "0" ? "maybe" : undefined;
 }
 
 export function isClickable(element: Element): boolean {

@@ -106,7 +106,8 @@ export function roleOf(element: Element): string {
   const native = nativeRole(element);
   const declared = /^\s*([a-z]{2,20})(\s|$)/.exec(element.getAttribute("role")?.toLowerCase() ?? "")?.[1];
   if ((declared ?? native) === "textbox" && element.matches(EDITOR_INPUTS)) return "";
-  if (!declared || native === "iframe" || isCodeEditor(element)) return native;
+  if (!declared || native === "iframe" || (native === "contentinfo" && declared === "group") || isCodeEditor(element))
+    return native;
   if (["none", "presentation", "generic"].includes(declared)) return CONTROLS.has(native) ? native : "";
   return declared === "image" ? "img" : declared;
 }

@@ -81,7 +81,7 @@ export function statesOf(element: Element): string[] {
     element.ariaPressed === "true" && "pressed",
     element.ariaSelected === "true" && "selected",
     element.ariaCurrent !== null && element.ariaCurrent !== "false" && "current",
-    expanded === "true" ? "expanded" : expanded === "false" && "collapsed",
+    expanded === "true" ? "expanded" : expanded === "false" && element.role !== "combobox" && "collapsed",
     element.ariaSort !== null && /^(a|de)scending$/.test(element.ariaSort) && element.ariaSort,
     (element.matches(":disabled") || element.closest("[aria-disabled=true]")) && "disabled",
     (input?.readOnly || element.ariaReadOnly === "true") && "readonly",

@@ -98,7 +98,7 @@ export const isInline = (display: string) =>
   display === "inline" || display === "contents" || display.startsWith("ruby");
 
 export function isScrollable(element: Element, { overflow, overflowX, overflowY }: CSSStyleDeclaration): boolean {
-  if (overflow === "visible" || element === document.documentElement) return false;
+  if (overflow === "visible" || isTag(element, "html", "body")) return false;
   const scrolls = (how: string, extra: () => number) => (how === "auto" || how === "scroll") && extra() > 4;
   return (
     scrolls(overflowY, () => element.scrollHeight - element.clientHeight) ||

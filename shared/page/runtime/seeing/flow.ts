@@ -35,7 +35,8 @@ export class Flow {
   }
 
   break(): void {
-    const text = this.#run && tidy(this.#run);
+    // A bracket that opens round a link.
+    const text = this.#run && tidy(this.#run).replace(/ ?[([]$/, "");
     this.#run = "";
     // The commas and bars between links say nothing.
     if (/^[\s,.;:|·•/()[\]]*$/.test(text)) return;

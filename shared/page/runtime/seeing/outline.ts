@@ -5,7 +5,7 @@ import { contentOf, labelsOf, looseLabelOf, nameOf, shorten, tidy } from "../dom
 import { CELLS, CONTROLS, isEditor, roleOf, TABLES } from "../dom/roles.ts";
 import { isRow } from "../dom/rows.ts";
 import { statesOf, valueOf } from "../dom/states.ts";
-import { isElement, isTag, parentOf } from "../dom/tree.ts";
+import { childrenOf, isElement, isTag, parentOf } from "../dom/tree.ts";
 import {
   drawnChildren,
   isInline,
@@ -45,10 +45,23 @@ interface Around {
   /** Its text is the name of a control that has a line. */
   muted: boolean;
   inControl: boolean;
+  /** Its parent lays out words and elements in one line, though the style makes each a block. */
+  inSentence?: boolean;
 }
+
+const isSentence = (element: Element, style: CSSStyleDeclaration) =>
+  style.display.endsWith("flex") &&
+  style.flexDirection === "row" &&
+  childrenOf(element).some((child) => child.nodeType === Node.TEXT_NODE && child.nodeValue?.trim());
 
 const holdsControl = (things: Thing[]): boolean =>
   things.some(({ kind, children = [] }) => kind === "control" || kind === "field" || holdsControl(children));
+
+const holdsField = (things: Thing[]): boolean =>
+  things.some(
+    ({ kind, role, children = [] }) =>
+      kind === "field" || role === "checkbox" || role === "radio" || holdsField(children),
+  );
 
 /** The field that a label names, also when the page did not tie them. */
 function fieldOf(label: HTMLLabelElement): Element | undefined {
@@ -67,8 +80,8 @@ class Walk {
     const isStandIn = outer.veil === "none" && isRestyled(element) && isVisible(element);
     const veil = isStandIn ? "none" : veilOf(element, style, outer.veil);
     if (veil === "all") return;
-    const around = { ...outer, veil, cursor: style.cursor };
-    const isBlock = !isInline(style.display) && !style.display.startsWith("inline");
+    const around = { ...outer, veil, cursor: style.cursor, inSentence: isSentence(element, style) };
+    const isBlock = !outer.inSentence && !isInline(style.display) && !style.display.startsWith("inline");
     if (isBlock || element.localName === "br") flow.break();
     else if (!isInline(style.display)) flow.write(" ");
     if (veil === "none" && style.visibility === "visible") this.#shown(element, style, around, outer.cursor, flow);
@@ -143,17 +156,19 @@ class Walk {
 
   #group(element: Element, role: string, inside: Thing[], scrolls: boolean, clicks: boolean, flow: Flow): void {
     if (inside.length === 0 && !(clicks && isVisible(element)) && !TABLES.has(role)) return;
+    // A form round a lone button only sends it.
+    if (role === "form" && !scrolls && !holdsField(inside) && !nameOf(element, role)) return flow.add(inside);
     const isModal = element.matches(":modal, [aria-modal=true]");
     const states = [
       scrolls && role && "scrollable",
       isModal && "modal",
-      clicks && "clickable",
-      element.ariaExpanded === "false" && "collapsed",
+      element.ariaExpanded === "false" ? "collapsed" : clicks && "clickable",
     ];
     const shown = states.filter((state): state is string => Boolean(state));
     const thing = TABLES.has(role)
       ? table(element, role, inside, shown)
       : group(element, role || "scrollable", inside, shown);
+    if (inside.length === 0 && clicks) thing.name ||= nameOf(element, "clickable");
     if (role === "dialog" || role === "alertdialog") this.dialogs.unshift(thing);
     else flow.add([thing]);
   }
@@ -184,10 +199,12 @@ function listed(element: Element, inside: Thing[]): Thing[] {
 function structured(element: Element, role: string, inside: Thing[], sign: ReturnType<typeof clickSign>): Thing[] {
   const hasControl = sign !== undefined && holdsControl(inside);
   const isShort = inside.length <= LINES_IN_ROW && inside.reduce((sum, { name }) => sum + name.length, 0) <= 300;
-  const onlyWraps = hasControl && inside.length === 1;
+  const onlyWraps = hasControl && !inside.some(isText);
   const clicks = (sign === "sure" ? !onlyWraps : sign === "maybe" && !hasControl && isShort) && isVisible(element);
   if (role === "row" && isHeadingRow(element) && !holdsControl(inside)) return [];
-  if (isRow(element, role) && (role || inside.length <= LINES_IN_ROW) && (!clicks || hasControl || role === "row")) {
+  // The parts of a form are often alike too.
+  const isPlainRow = () => inside.length <= LINES_IN_ROW && !element.querySelector("label:not(:has(input)), textarea");
+  if (isRow(element, role) && (role || isPlainRow()) && (!clicks || hasControl || role === "row")) {
     const states = [...(role ? statesOf(element) : []), ...(clicks ? ["clickable"] : [])];
     return row(element, role || "row", inside, states);
   }
@@ -197,8 +214,8 @@ function structured(element: Element, role: string, inside: Thing[], sign: Retur
     const isOneText = inside.every((thing) => isText(thing) && !thing.tail) && isShort;
     return isOneText ? [{ name: inside.map(({ name }) => name).join(" ") }] : inside;
   }
-  const [first] = inside;
-  if (role === "heading" && first && isText(first)) first.role = "heading";
+  const first = role === "heading" && inside.find(isText);
+  if (first) first.role = "heading";
   return listed(element, inside);
 }
 

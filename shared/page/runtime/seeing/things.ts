@@ -65,9 +65,14 @@ function optionOf({ label, disabled }: HTMLOptionElement): Thing {
 }
 
 export function group(element: Element, role: string, inside: Thing[], states: string[] = []): Thing {
-  const name = shorten(nameOf(element), NAME_CHARS);
+  const given = shorten(nameOf(element), NAME_CHARS);
+  const name = role === "main" && document.title.includes(given) ? "" : given;
   const [only] = inside;
-  const isBareList = inside.length === 1 && only?.role === "list" && !only.name && !only.states;
+  const isBareList =
+    inside.length === 1 &&
+    (only?.role === "list" || (role === "search" && only?.role === "form")) &&
+    !only.name &&
+    !only.states;
   // Its heading or legend would only say its name again.
   const children = isBareList
     ? only.children
@@ -95,7 +100,12 @@ export function table(element: Element, role: string, inside: Thing[], states: s
 
 /** A row or an item of a list. Its first line leads, and the others are indented under it. */
 export function row(element: Element, role: string, inside: Thing[], states: string[]): Thing[] {
-  const lines = joined(inside);
+  const isBlank = (thing: Thing) => isText(thing) && !thing.name && !thing.tail;
+  // Empty cells keep the place of texts, so without any they say nothing.
+  const hasTexts = inside.some((thing) => isText(thing) && !isBlank(thing));
+  const lines = joined(
+    hasTexts || inside.some(({ role }) => role === "link") ? inside : inside.filter((thing) => !isBlank(thing)),
+  );
   // A box that selects the row says less about it than the link that follows.
   if (lines[0]?.role === "checkbox" && !lines[0].tail && lines[1]?.role === "link")
     lines.unshift(...lines.splice(1, 1));

@@ -69,7 +69,9 @@ function byRole(element: Element, wantedRole: string, name: string | undefined):
   const isItem = isRow(element, role);
   // What has no name of its own, such as a list's item or a dialog, goes by what it says.
   const bySaying = () =>
-    isItem || !(FIELDS.has(role) || labelOf(element)) ? fitOf(contentOf(element), name) : undefined;
+    isItem || element.role === "combobox" || !(FIELDS.has(role) || labelOf(element))
+      ? fitOf(contentOf(element), name)
+      : undefined;
   const fit = fitOf(nameOf(element, wantedRole === "clickable" ? wantedRole : role), name) ?? bySaying();
   const isCell = fit && isItem && textsOf(element).some((text) => plain(text) === name);
   return ranked(element, isCell ? FIT.cell : fit, !is);
