@@ -29,6 +29,7 @@
       },
       annotations: { readOnlyHint: true },
     },
+    examples: [{ input: {} }],
     execute: async (input) => {
       // @xwebmcp-inline lib/wikipedia-api.js
       // Runs in the page. Another edition's API is reachable too, but only without the user's login.

@@ -33,6 +33,7 @@
       },
       annotations: { readOnlyHint: true, untrustedContentHint: true },
     },
+    examples: [{ input: { query: "lighthouse" } }],
     execute: async (input) => {
       // @xwebmcp-inline lib/wikipedia-api.js
       // Runs in the page. Another edition's API is reachable too, but only without the user's login.

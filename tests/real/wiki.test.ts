@@ -12,7 +12,8 @@ beforeAll(async () => {
   h = await startWikiHarness();
   mcp = await h.mcp();
   const { tools } = JSON.parse(readFileSync(join(ROOT, "registry.json"), "utf8"));
-  for (const { tool } of tools) await mcp.must("install_tool", { path: join(WIKI_TOOLS, `${tool}.js`) });
+  for (const { tool } of tools.filter(({ domain }) => domain === "wikipedia.org"))
+    await mcp.must("install_tool", { path: join(WIKI_TOOLS, `${tool}.js`) });
 });
 afterAll(() => h?.close());
 

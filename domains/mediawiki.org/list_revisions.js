@@ -1,0 +1,121 @@
+[
+  {
+    kind: "page",
+    match: { url_patterns: ["https://mediawiki.org/*", "https://*.mediawiki.org/*"] },
+    tool: {
+      name: "list_revisions",
+      description: "Lists a page's history, the newest first.",
+      inputSchema: {
+        type: "object",
+        properties: {
+          title: { type: "string", pattern: "^[^|]+$", maxLength: 255 },
+          limit: { type: "integer", minimum: 1, maximum: 500, description: "Default: 20." },
+          cursor: { type: "string", description: "The cursor of the part before." },
+        },
+        required: ["title"],
+        additionalProperties: false,
+      },
+      outputSchema: {
+        type: "object",
+        properties: {
+          status: { enum: ["ok", "not_found", "not_logged_in", "rejected"] },
+          message: { type: "string" },
+          revisions: {
+            type: "array",
+            items: {
+              type: "object",
+              properties: {
+                revision_id: { type: "integer" },
+                user: { type: "string" },
+                time: { type: "string" },
+                summary: { type: "string" },
+                bytes: { type: "integer" },
+              },
+            },
+          },
+          cursor: { type: ["string", "null"] },
+        },
+        required: ["status"],
+      },
+      annotations: { readOnlyHint: true, untrustedContentHint: true },
+    },
+    examples: [{ input: { title: "Main Page" } }],
+    execute: async (input, { baseUrl = location.origin }) => {
+      // @xwebmcp-inline lib/outcomes.js
+      // An expected way for a call to end, such as a missing page. Anything else that is thrown is an error.
+      class Outcome extends Error {
+        constructor(status, message) {
+          super(message);
+          this.status = status;
+        }
+      }
+      async function answer(work) {
+        try {
+          return { status: "ok", ...(await work()) };
+        } catch (error) {
+          if (error instanceof Outcome) return { status: error.status, message: error.message };
+          throw error;
+        }
+      }
+      // @xwebmcp-end
+
+      // @xwebmcp-inline lib/mediawiki-api.js
+      // Every page of a wiki names its Action API, wherever that was installed.
+      async function findApi() {
+        const linkIn = (page) => page.querySelector("link[rel=EditURI]")?.getAttribute("href");
+        const home = async () => (await fetch(`${baseUrl}/`)).text();
+        const link = linkIn(document) ?? linkIn(new DOMParser().parseFromString(await home(), "text/html"));
+        if (link) return location.origin + new URL(link, location.href).pathname;
+        throw new Error(`${baseUrl} shows no page of a MediaWiki.`);
+      }
+      const apiUrl = await findApi();
+      const scriptUrl = apiUrl.replace(/api\.php$/, "index.php");
+      const pageUrl = (title) => `${scriptUrl}?title=${encodeURIComponent(title.replaceAll(" ", "_"))}`;
+      const notLoggedIn = () =>
+        new Outcome("not_logged_in", `Ask the user to log in at ${pageUrl("Special:UserLogin")}, then call again.`);
+      function fieldsOf(params) {
+        const fields = Object.entries({ format: "json", formatversion: 2, errorformat: "plaintext", ...params });
+        return fields.filter(([, value]) => value !== undefined && value !== false);
+      }
+      async function resultOf(response) {
+        if (!response.ok) throw new Error(`The wiki answered HTTP ${response.status}.`);
+        const { errors, ...result } = await response.json();
+        if (!errors) return result;
+        const [{ code, text }] = errors;
+        if (/^(notloggedin|readapidenied|assertuserfailed)$/.test(code)) throw notLoggedIn();
+        if (code.startsWith("internal_api_error")) throw new Error(text);
+        if (/^(missingtitle|nosuchrevid|nosuchsection)$/.test(code)) throw new Outcome("not_found", text);
+        throw new Outcome(/^(editconflict|articleexists|undofailure)$/.test(code) ? "conflict" : "rejected", text);
+      }
+      const read = async (params) => resultOf(await fetch(`${apiUrl}?${new URLSearchParams(fieldsOf(params))}`));
+      // `cursor` carries the API's own continuation from one call to the next.
+      async function query(params) {
+        const from = Object.fromEntries(new URLSearchParams(input.cursor));
+        const reply = await read({ ...from, action: "query", ...params });
+        return { ...reply.query, cursor: reply.continue ? String(new URLSearchParams(reply.continue)) : null };
+      }
+      function existing({ pages: [page] = [] }) {
+        if (page && !page.missing && !page.invalid && !page.special) return page;
+        throw new Outcome("not_found", page?.invalidreason?.text ?? "No page has that title. Try search_pages.");
+      }
+      // @xwebmcp-end
+
+      return answer(async () => {
+        const reply = await query({
+          titles: input.title,
+          prop: "revisions",
+          rvprop: "ids|user|timestamp|comment|size",
+          rvlimit: input.limit ?? 20,
+        });
+        const revisions = existing(reply).revisions.map(({ revid, user = "", timestamp, comment = "", size }) => ({
+          revision_id: revid,
+          user,
+          time: timestamp,
+          summary: comment,
+          bytes: size,
+        }));
+        return { revisions, cursor: reply.cursor };
+      });
+    },
+  },
+];

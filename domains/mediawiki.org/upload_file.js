@@ -1,0 +1,160 @@
+[
+  {
+    kind: "cdp",
+    match: { url_patterns: ["https://mediawiki.org/*", "https://*.mediawiki.org/*"] },
+    tool: {
+      name: "upload_file",
+      description: "Publishes a file on the wiki under the user's name.",
+      inputSchema: {
+        type: "object",
+        properties: {
+          name: { type: "string", minLength: 1, description: "The file's name there." },
+          path: { type: "string", description: "A file on the user's machine." },
+          text: { type: "string", minLength: 1, description: "In place of path: the file's content." },
+          description: { type: "string", description: "Wikitext for the file's page." },
+          ignore_warnings: {
+            type: "boolean",
+            description: "Go on although the wiki warns, as it does before it replaces a file.",
+          },
+        },
+        required: ["name", "description"],
+        additionalProperties: false,
+      },
+      outputSchema: {
+        type: "object",
+        properties: {
+          status: { enum: ["ok", "not_found", "not_logged_in", "rejected", "conflict"] },
+          message: { type: "string" },
+          title: { type: "string" },
+          url: { type: "string" },
+          file_url: { type: "string" },
+        },
+        required: ["status"],
+      },
+      annotations: { destructiveHint: true, consequentialHint: true, safeGetsHint: true },
+    },
+    examples: [{ input: { name: "Notes.txt", text: "Some notes.", description: "Notes from the meeting." } }],
+    execute: async (input, { baseUrl }) => {
+      // @xwebmcp-inline lib/choose-file.js
+      if ((input.path === undefined) === (input.text === undefined)) throw new Error("Give either path or text.");
+      if (input.path !== undefined) {
+        await js(() => {
+          document.getElementById("xwebmcp-file")?.remove();
+          const chooser = { id: "xwebmcp-file", type: "file", hidden: true };
+          document.body.append(Object.assign(document.createElement("input"), chooser));
+        });
+        await uploadFile("#xwebmcp-file", input.path);
+      }
+      // @xwebmcp-end
+
+      const inPage = async ({ input, baseUrl }) => {
+        // @xwebmcp-inline lib/outcomes.js
+        // An expected way for a call to end, such as a missing page. Anything else that is thrown is an error.
+        class Outcome extends Error {
+          constructor(status, message) {
+            super(message);
+            this.status = status;
+          }
+        }
+        async function answer(work) {
+          try {
+            return { status: "ok", ...(await work()) };
+          } catch (error) {
+            if (error instanceof Outcome) return { status: error.status, message: error.message };
+            throw error;
+          }
+        }
+        // @xwebmcp-end
+
+        // @xwebmcp-inline lib/mediawiki-api.js
+        // Every page of a wiki names its Action API, wherever that was installed.
+        async function findApi() {
+          const linkIn = (page) => page.querySelector("link[rel=EditURI]")?.getAttribute("href");
+          const home = async () => (await fetch(`${baseUrl}/`)).text();
+          const link = linkIn(document) ?? linkIn(new DOMParser().parseFromString(await home(), "text/html"));
+          if (link) return location.origin + new URL(link, location.href).pathname;
+          throw new Error(`${baseUrl} shows no page of a MediaWiki.`);
+        }
+        const apiUrl = await findApi();
+        const scriptUrl = apiUrl.replace(/api\.php$/, "index.php");
+        const pageUrl = (title) => `${scriptUrl}?title=${encodeURIComponent(title.replaceAll(" ", "_"))}`;
+        const notLoggedIn = () =>
+          new Outcome("not_logged_in", `Ask the user to log in at ${pageUrl("Special:UserLogin")}, then call again.`);
+        function fieldsOf(params) {
+          const fields = Object.entries({ format: "json", formatversion: 2, errorformat: "plaintext", ...params });
+          return fields.filter(([, value]) => value !== undefined && value !== false);
+        }
+        async function resultOf(response) {
+          if (!response.ok) throw new Error(`The wiki answered HTTP ${response.status}.`);
+          const { errors, ...result } = await response.json();
+          if (!errors) return result;
+          const [{ code, text }] = errors;
+          if (/^(notloggedin|readapidenied|assertuserfailed)$/.test(code)) throw notLoggedIn();
+          if (code.startsWith("internal_api_error")) throw new Error(text);
+          if (/^(missingtitle|nosuchrevid|nosuchsection)$/.test(code)) throw new Outcome("not_found", text);
+          throw new Outcome(/^(editconflict|articleexists|undofailure)$/.test(code) ? "conflict" : "rejected", text);
+        }
+        const read = async (params) => resultOf(await fetch(`${apiUrl}?${new URLSearchParams(fieldsOf(params))}`));
+        // `cursor` carries the API's own continuation from one call to the next.
+        async function query(params) {
+          const from = Object.fromEntries(new URLSearchParams(input.cursor));
+          const reply = await read({ ...from, action: "query", ...params });
+          return { ...reply.query, cursor: reply.continue ? String(new URLSearchParams(reply.continue)) : null };
+        }
+        function existing({ pages: [page] = [] }) {
+          if (page && !page.missing && !page.invalid && !page.special) return page;
+          throw new Outcome("not_found", page?.invalidreason?.text ?? "No page has that title. Try search_pages.");
+        }
+        // @xwebmcp-end
+
+        // @xwebmcp-inline lib/mediawiki-write.js
+        // Never without a login, which would publish the user's network address.
+        async function write(params, type = "csrf") {
+          const { userinfo, tokens } = await query({ meta: "userinfo|tokens", type });
+          if (userinfo.anon || userinfo.temp) throw notLoggedIn();
+          const fields = fieldsOf({ ...params, assert: "user", token: tokens[`${type}token`] });
+          const body = params.file ? new FormData() : new URLSearchParams();
+          for (const [name, value] of fields) body.append(name, value);
+          const response = await fetch(apiUrl, { method: "POST", body }).catch(() => null);
+          if (response && response.status < 500) return (await resultOf(response))[params.action];
+          throw new Error("The wiki gave no proper answer. It may have taken effect: look before you call again.");
+        }
+        async function edit(params) {
+          const { result, title, newrevid, captcha } = await write({ action: "edit", ...params });
+          if (result === "Success") return { title, url: pageUrl(title), revision_id: newrevid ?? null };
+          throw new Outcome("rejected", captcha ? "The wiki asks for a CAPTCHA." : "A filter refused the edit.");
+        }
+        // @xwebmcp-end
+
+        // @xwebmcp-inline lib/chosen-file.js
+        // The file that the tool's body put into a hidden input, or one made of the input's text.
+        function chosenFile() {
+          const chooser = document.getElementById("xwebmcp-file");
+          chooser?.remove();
+          const content = input.path === undefined ? input.text : chooser.files[0];
+          return new File([content], input.name);
+        }
+        // @xwebmcp-end
+
+        return answer(async () => {
+          const { name, description, ignore_warnings } = input;
+          const { result, warnings, filename, imageinfo } = await write({
+            action: "upload",
+            file: chosenFile(),
+            filename: name,
+            text: description,
+            comment: description.slice(0, 500),
+            ignorewarnings: ignore_warnings,
+          });
+          if (result === "Success")
+            return { title: `File:${filename}`, url: imageinfo.descriptionurl, file_url: imageinfo.url };
+          throw new Outcome(
+            "conflict",
+            `Nothing was uploaded. The wiki warns: ${JSON.stringify(warnings)}. Choose another name, or pass ignore_warnings.`,
+          );
+        });
+      };
+      return js(inPage, { arg: { input, baseUrl } });
+    },
+  },
+];
