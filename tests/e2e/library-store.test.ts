@@ -178,6 +178,16 @@ describe("damage", () => {
     expect(readFileSync(home.damagedLock, "utf8")).toBe("\0\0\0");
   });
 
+  test("a name in the lock that its file does not define is reported, and add restores the tool", async () => {
+    const { repository, must, home, tools } = libraryWorkspace();
+    repository("acme/tools", version("v1", "find"));
+    await must("add", "acme/tools");
+    writeFiles(home.root, { "lock.json": readFileSync(home.lock, "utf8").replace('"find"', '"seek"') });
+    expect((await must("list")).stderr).toContain("its file defines no tool called seek");
+    await must("add", "acme/tools");
+    expect(await tools()).toEqual(returning("v1", "find"));
+  });
+
   test("a file that no longer matches its hash is reported and not loaded, until add restores it", async () => {
     const { repository, must, home, feed, tools } = libraryWorkspace();
     repository("acme/tools", version("v1", "find", "list"));

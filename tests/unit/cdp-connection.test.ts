@@ -49,7 +49,7 @@ test.each([
   ["/chromium", Infinity, ["/chromium?timeout=1800000"]],
   ["/?launch={}", 60_000, ["/?launch={}&timeout=1800000", "/?launch={}"]],
   ["/?token=t&timeout=5000", Infinity, ["/?token=t&timeout=5000"]],
-  ["/devtools/browser/1", Infinity, ["/devtools/browser/1"]],
+  ["/devtools/browser/1?token=t", Infinity, ["/devtools/browser/1?token=t"]],
   ["/?signature=s", Infinity, ["/?signature=s"]],
 ])("the address %s, at a service with sessions of up to %d ms, is opened as %j", async (path, longest, expected) => {
   const asked = [];

@@ -7,8 +7,10 @@ const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 /** The longest session that Browserless documents. Unless it is asked for one, it ends a session after 30 s. */
 const BROWSERLESS_SESSION_MS = 30 * 60_000;
 
-/** People run it on hosts of their own, so the shape of its addresses has to tell. Chrome's own has `/devtools/`. */
+/** People run it on hosts of their own, so the shape of its addresses has to tell. */
 function mayBeBrowserless({ hostname, pathname, search, searchParams }: URL): boolean {
+  // This names a browser that is running already.
+  if (pathname.includes("/devtools/")) return false;
   if (hostname.endsWith(".browserless.io") || searchParams.has("token") || searchParams.has("launch")) return true;
   return search === "" && /^\/(chrome|chromium)?$/.test(pathname);
 }

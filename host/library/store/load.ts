@@ -76,6 +76,10 @@ export async function loadFiles(home: Home, lock: Lock): Promise<LoadedFile[]> {
       }
     }
   }
+  for (const file of files) {
+    const lacking = file.group.find(({ id, name }) => id && !file.definitions.some(({ tool }) => tool.name === name));
+    if (lacking) file.problem ??= problemOf(file, "invalid_tool", `its file defines no tool called ${lacking.name}.`);
+  }
   return files;
 }
 
