@@ -6,6 +6,7 @@ import { browsing } from "./sections/browsing.ts";
 import { calls } from "./sections/calls.ts";
 import { crowd } from "./sections/crowd.ts";
 import { library } from "./sections/library.ts";
+import { look } from "./sections/look.ts";
 import { programs } from "./sections/programs.ts";
 import { remote } from "./sections/remote.ts";
 import { start } from "./sections/start.ts";
@@ -13,7 +14,7 @@ import { waits } from "./sections/waits.ts";
 import { Stage } from "./stage.ts";
 
 const SECTIONS = new Map<string, (stage: Stage) => Promise<Findings>>(
-  Object.entries({ start, calls, programs, waits, remote, library, browsing, crowd }),
+  Object.entries({ start, calls, programs, waits, look, remote, library, browsing, crowd }),
 );
 
 const asked = process.argv.slice(2);

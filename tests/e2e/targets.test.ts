@@ -190,6 +190,24 @@ describe("stale targets", () => {
     expect(seen).toEqual([outcome, false, outcome]);
   });
 
+  test("a button that an application keeps for its next record is stale, and its menu is not", async () => {
+    const seen = await on(
+      `<nav><button>Menu</button></nav><main><h1 id="name">Invoice 1</h1><button>Delete</button></main>`,
+      async () => {
+        const refs = (await look({ find: "button" })).match(/@e\d+/g);
+        const read = () => Promise.all(refs.map((ref) => pageText(ref).catch((error) => error.code)));
+        await js(`history.pushState(null, "", "?sorted")`);
+        const sorted = await read();
+        await js(`history.pushState(null, "", "/invoice/2"), (document.querySelector("h1").textContent = "Invoice 2")`);
+        return [sorted, await read()];
+      },
+    );
+    expect(seen).toEqual([
+      ["Menu", "Delete"],
+      ["Menu", "stale_target"],
+    ]);
+  });
+
   test("refs outlast a detach of the debugger", async () => {
     const ref = await on("<button>Stay</button>", async () => (await look()).match(/@e\d+/)[0]);
     await inCell(mcp, () => cdp("Network.setBlockedURLs", { urls: ["*.png"] }));

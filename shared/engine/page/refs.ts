@@ -37,13 +37,15 @@ export interface Held {
 export interface Part {
   /** The element that was looked at; `null` for the holder's document. */
   scope: Held | null;
+  /** With id 0, the top of that look. */
   holder: Held;
-  /** Counts the holder's children, or the matches of `find`. */
+  /** Counts the holder's children. */
   from: number;
   length?: number | undefined;
   /** Finds the beginning again if lines have come or gone before it. */
   firstId?: ElementId | undefined;
-  find?: string;
+  /** The part is the rest of these matches. */
+  search?: { find: string; skip: number };
 }
 
 export const PAGE_GONE = "the page that it was in has gone";

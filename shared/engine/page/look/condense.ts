@@ -96,7 +96,7 @@ function runsOf(lines: Line[], kindOf: (line: Line) => string): { kind: string; 
   const runs: { kind: string; lines: Line[] }[] = [];
   for (const line of lines) {
     const [kind, run] = [kindOf(line), runs.at(-1)];
-    if (run?.kind === kind) run.lines.push(line);
+    if (run?.kind === kind && run.lines[0]?.parent === line.parent) run.lines.push(line);
     else runs.push({ kind, lines: [line] });
   }
   return runs;

@@ -67,11 +67,12 @@ export function summaryOf(lines: Line[], more = ""): string {
 
 export interface Outlined extends Outline {
   realm: Realm;
+  scope: ElementId | null;
 }
 
 export async function outlineOf(world: World, scope: ElementId | null): Promise<Outlined> {
   await Promise.all([learnFrames(world), learnClosedRoots(world).then(() => learnListeners(world))]);
-  return { ...(await world.ask<Outline>("outline", scope)), realm: world.realm };
+  return { ...(await world.ask<Outline>("outline", scope)), realm: world.realm, scope };
 }
 
 function lineOf(thing: Thing, realm: Realm, parent?: Line, at = 0): Line {
@@ -98,9 +99,9 @@ async function addFrames(access: PageAccess, top: Line): Promise<void> {
 }
 
 /** The top line is the page's title and address, or the element that was asked for if that has a line. */
-export async function linesOf(access: PageAccess, { title, url, root, realm }: Outlined): Promise<Line> {
+export async function linesOf(access: PageAccess, { title, url, root, realm, scope }: Outlined): Promise<Line> {
   const [only, other] = root.children ?? [];
-  const isOwnLine = only && !other && only.id === root.id;
+  const isOwnLine = only && !other && only.id === scope;
   const top = lineOf(isOwnLine ? only : root, realm);
   if (!isOwnLine) top.label = disarmed([shortened(title, 120), shortened(url, 240)].filter(Boolean).join(" — "));
   await addFrames(access, top);

@@ -22,19 +22,22 @@ export interface LookOptions {
 }
 
 interface PrintOptions extends LookOptions {
-  skip?: number;
   brief?: boolean;
-  isPart?: boolean;
+  /** What the top line's children are. */
+  part?: Part;
 }
 
 export function print(access: PageAccess, top: Line, scope: Held | null, options: PrintOptions): string {
-  const { find, skip = 0, maxChars = LOOK_CHARS.usual } = options;
+  const { part, find = part?.search?.find, maxChars = LOOK_CHARS.usual } = options;
   const namer = new RefNamer(access, scope, maxChars);
-  if (find?.trim())
-    return printFound(top, namer, { find, skip, maxChars, restOf: (from) => namer.refFor(top, { from, find }) });
+  if (find?.trim()) {
+    const { from = 0, length, firstId, search } = part ?? {};
+    const restOf = (skip: number) => namer.refFor(top, { from, length, firstId, search: { find, skip } });
+    return printFound(top, namer, { find, skip: search?.find === find ? search.skip : 0, maxChars, restOf });
+  }
   if (top.children.length === 0 && isHeader(top))
     top.children = [{ ...top, thing: { name: NOTHING }, label: NOTHING, parent: top }];
-  if (isHeader(top) && (scope || options.isPart)) top.label = "";
+  if (isHeader(top) && (scope || part)) top.label = "";
   const lines = allOf(top.children);
   if (options.brief || options.maxChars === undefined) lines.forEach(foldOptions);
   const brief =
@@ -60,13 +63,7 @@ async function lookAtPart(access: PageAccess, ref: string, part: Part, options: 
   const outline = await revisit(access, scope ?? holder, (world) => outlineOf(world, scope?.id ?? null));
   const top = linesOfPart(await linesOf(access, outline), part);
   if (!top) throw staleTarget(ref, "what it was a part of is no longer shown");
-  const goesOn = part.find !== undefined && (options.find ?? part.find) === part.find;
-  return print(
-    access,
-    top,
-    scope,
-    goesOn ? { ...options, find: part.find, skip: part.from } : { ...options, isPart: true },
-  );
+  return print(access, top, scope, { ...options, part });
 }
 
 export async function lookWithin(

@@ -40,9 +40,9 @@ export class RefNamer implements Namer {
 }
 
 /** A part's holder among the lines as they are now, with only that part as its children. */
-export function linesOfPart(top: Line, { holder, from, length, firstId, find }: Part): Line | undefined {
-  const line = allOf([top]).find(({ realm, thing }) => realm === holder.realm && thing.id === holder.id);
-  if (!line || find !== undefined) return line;
+export function linesOfPart(top: Line, { holder, from, length, firstId }: Part): Line | undefined {
+  const line = allOf([top]).find(({ realm, thing }) => realm === holder.realm && (thing.id ?? 0) === holder.id);
+  if (!line) return undefined;
   const moved = firstId === undefined ? -1 : line.children.findIndex(({ thing }) => thing.id === firstId);
   const start = moved < 0 ? from : moved;
   return { ...line, children: line.children.slice(start, length === undefined ? undefined : start + length) };

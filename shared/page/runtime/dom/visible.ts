@@ -97,6 +97,12 @@ export function showsText(style: CSSStyleDeclaration): boolean {
 export const isInline = (display: string) =>
   display === "inline" || display === "contents" || display.startsWith("ruby");
 
+/** It lays out words and elements in one line, though its style makes each a block. */
+export const isSentence = (element: Element, style: CSSStyleDeclaration) =>
+  style.display.endsWith("flex") &&
+  style.flexDirection === "row" &&
+  childrenOf(element).some((child) => child.nodeType === Node.TEXT_NODE && child.nodeValue?.trim());
+
 export function isScrollable(element: Element, { overflow, overflowX, overflowY }: CSSStyleDeclaration): boolean {
   if (overflow === "visible" || isTag(element, "html", "body")) return false;
   const scrolls = (how: string, extra: () => number) => (how === "auto" || how === "scroll") && extra() > 4;

@@ -5,13 +5,14 @@ import { contentOf, labelsOf, looseLabelOf, nameOf, shorten, tidy } from "../dom
 import { CELLS, CONTROLS, isEditor, roleOf, TABLES } from "../dom/roles.ts";
 import { isRow } from "../dom/rows.ts";
 import { statesOf, valueOf } from "../dom/states.ts";
-import { childrenOf, isElement, isTag, parentOf } from "../dom/tree.ts";
+import { isElement, isTag, parentOf } from "../dom/tree.ts";
 import {
   drawnChildren,
   isInline,
   isRestyled,
   isScrollable,
   isSeen,
+  isSentence,
   isVisible,
   showsText,
   type Veil,
@@ -45,14 +46,8 @@ interface Around {
   /** Its text is the name of a control that has a line. */
   muted: boolean;
   inControl: boolean;
-  /** Its parent lays out words and elements in one line, though the style makes each a block. */
   inSentence?: boolean;
 }
-
-const isSentence = (element: Element, style: CSSStyleDeclaration) =>
-  style.display.endsWith("flex") &&
-  style.flexDirection === "row" &&
-  childrenOf(element).some((child) => child.nodeType === Node.TEXT_NODE && child.nodeValue?.trim());
 
 const holdsControl = (things: Thing[]): boolean =>
   things.some(({ kind, children = [] }) => kind === "control" || kind === "field" || holdsControl(children));
@@ -72,8 +67,12 @@ function fieldOf(label: HTMLLabelElement): Element | undefined {
 }
 
 class Walk {
-  /** They come first, wherever the page keeps them. */
-  readonly dialogs: Thing[] = [];
+  /** In a whole document they come first, wherever the page keeps them. */
+  readonly dialogs: Thing[] | undefined;
+
+  constructor(isWhole: boolean) {
+    this.dialogs = isWhole ? [] : undefined;
+  }
 
   element(element: Element, outer: Around, flow: Flow): void {
     const style = getComputedStyle(element);
@@ -169,7 +168,7 @@ class Walk {
       ? table(element, role, inside, shown)
       : group(element, role || "scrollable", inside, shown);
     if (inside.length === 0 && clicks) thing.name ||= nameOf(element, "clickable");
-    if (role === "dialog" || role === "alertdialog") this.dialogs.unshift(thing);
+    if (this.dialogs && (role === "dialog" || role === "alertdialog")) this.dialogs.unshift(thing);
     else flow.add([thing]);
   }
 }
@@ -231,11 +230,11 @@ export function outline(scope: ElementId | null): Outline {
     muted: false,
     inControl: false,
   };
-  const [walk, flow] = [new Walk(), new Flow()];
+  const [walk, flow] = [new Walk(scope === null), new Flow()];
   walk.element(element, around, flow);
   if (document.contentType === "application/pdf") flow.add([{ name: "A PDF: read it with pageText()." }]);
   return {
     ...page,
-    root: { id: scope ?? idOf(element), name: "", kind: "group", children: [...walk.dialogs, ...flow.end()] },
+    root: { name: "", kind: "group", children: [...(walk.dialogs ?? []), ...flow.end()] },
   };
 }

@@ -4,7 +4,7 @@ import { MENTION_MARK, type Table } from "../../../protocol/page.ts";
 import { isCodeEditor, roleOf } from "../dom/roles.ts";
 import { checkedOf, valueOf } from "../dom/states.ts";
 import { elementsIn, forNow, isElement, isFrame, isTag, lineage } from "../dom/tree.ts";
-import { drawnChildren, isInline, isVisible } from "../dom/visible.ts";
+import { drawnChildren, isInline, isSentence, isVisible } from "../dom/visible.ts";
 import { describe, frameIds, mention } from "../targets/refs.ts";
 import { gridOf, headingRowsOf, headingsOf, isTable, rowsOf, type Slot } from "./table.ts";
 
@@ -45,19 +45,20 @@ class Reader {
   /** The separator that the next text needs. */
   #gap = "";
 
-  read(element: Element): this {
+  read(element: Element, inSentence = false): this {
     const style = getComputedStyle(element);
     if (style.display === "none") return this;
     const shown = style.visibility === "visible";
-    const gap = gapAround(element, style.display);
+    const gap = gapAround(element, inSentence ? "inline-block" : style.display);
     const slots = slotsOf(element);
     const own = isFrame(element) ? frameMark(element) : controlText(element);
     this.#separate(gap);
     if (own !== undefined) this.#add(shown ? own : "");
     else if (slots) this.#addRow(slots.map((slot) => (slot?.origin ? textOf(slot.cell) : "")));
     else {
+      const isOneLine = isSentence(element, style);
       for (const child of drawnChildren(element, style)) {
-        if (isElement(child)) this.read(child);
+        if (isElement(child)) this.read(child, isOneLine);
         else if (child.nodeType === Node.TEXT_NODE && shown) this.#addText(withoutMarks(child.nodeValue ?? ""), style);
       }
     }

@@ -2,7 +2,7 @@
 import { HIDDEN_RANK, type Named, type Query } from "../../../protocol/page.ts";
 import { isClickable } from "../dom/clickable.ts";
 import { buttonText, contentOf, labelOf, labelsOf, looseLabelOf, nameOf, placeholderOf, tidy } from "../dom/names.ts";
-import { FIELDS, roleOf } from "../dom/roles.ts";
+import { FIELDS, roleOf, TABLES } from "../dom/roles.ts";
 import { isRow, textsOf } from "../dom/rows.ts";
 import { childrenOf, elementsIn, forNow, isElement, isTag, lineage, shadowRoots } from "../dom/tree.ts";
 import { drawnChildren, isInline, isRestyled, isSeen, isVisible } from "../dom/visible.ts";
@@ -13,7 +13,6 @@ const FIT = { whole: 0, cell: 1, part: 2, digits: 3 };
 const KIN = new Map(
   Object.entries({
     textbox: ["searchbox", "spinbutton", "combobox"],
-    table: ["grid", "treegrid"],
     cell: ["gridcell", "rowheader"],
     dialog: ["alertdialog"],
     menuitem: ["menuitemcheckbox", "menuitemradio"],
@@ -62,7 +61,10 @@ export const isWhole = ({ rank }: Match) => rank % HIDDEN_RANK < FIT.part * 4;
 
 function byRole(element: Element, wantedRole: string, name: string | undefined): Match[] {
   const role = roleOf(element);
-  const is = role === wantedRole || (wantedRole === "clickable" && isClickable(element));
+  const is =
+    role === wantedRole ||
+    (wantedRole === "table" && TABLES.has(role)) ||
+    (wantedRole === "clickable" && isClickable(element));
   const isKin = KIN.get(wantedRole)?.includes(role) || (wantedRole === "row" && isRow(element, role));
   if (!is && !isKin) return [];
   if (name === undefined) return ranked(element, FIT.whole, !is);

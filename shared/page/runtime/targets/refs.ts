@@ -4,7 +4,12 @@ import { type ElementId, type HandedOver, MENTION_MARK } from "../../../protocol
 import { labelsOf, nameOf, shorten, tidy } from "../dom/names.ts";
 import { CONTROLS, roleOf } from "../dom/roles.ts";
 import { rowOf, textsOf, withoutCounts } from "../dom/rows.ts";
-import { isElement, lineage, parentOf } from "../dom/tree.ts";
+import { forNow, isElement, lineage, parentOf } from "../dom/tree.ts";
+
+interface Subject {
+  address: string;
+  heading: string;
+}
 
 interface Entry {
   id: ElementId;
@@ -14,6 +19,8 @@ interface Entry {
   name: string;
   marks: string[];
   row: WeakRef<Element> | undefined;
+  /** What the page was about, if the element belongs to that and to no row. */
+  subject: Subject | undefined;
   /** It has been acted on since it was last named, so a new name is its own doing, as from "Play" to "Pause". */
   used: boolean;
   /** The first id that this element had. */
@@ -34,12 +41,25 @@ export const newestId = () => lastId;
 const stale = (why: string) => new CodedError("stale_target", why);
 const withoutDigits = (text: string) => text.replace(/\d+/g, "");
 
+const SURROUNDINGS = "nav, header, aside, footer, [role=navigation], [role=banner], [role=tablist]";
+
+/** An application that moves on from one invoice to the next often keeps the same Delete button. */
+const subjectOf = forNow((root: Document): Subject => {
+  const heading = root.querySelector(":is(main, [role=main]) :is(h1, h2)") ?? root.querySelector("h1");
+  return { address: location.href, heading: tidy(heading?.textContent ?? "") };
+});
+
+function hasMovedOn({ subject }: Entry): boolean {
+  return subject !== undefined && subject.address !== location.href && subject.heading !== subjectOf(document).heading;
+}
+
 /** In what way the element is no longer what it was. */
 function changeOf(entry: Entry, element: Element, name?: string): string | undefined {
   const row = entry.row?.deref();
   // Acting on a row may well change its status.
   const marks = entry.used ? entry.marks.slice(0, 1) : entry.marks;
   if (row && !marks.every((mark) => textsOf(row).includes(mark))) return "its row now shows something else";
+  if (hasMovedOn(entry)) return "the page now shows something else";
   if (!entry.role) return undefined;
   const now = withoutCounts(name ?? nameOf(element, entry.role));
   if (now === entry.name) return undefined;
@@ -55,6 +75,7 @@ export function idOf(element: Element, role = roleOf(element), name?: string): E
   if (known && !changeOf(known, element, known.role === role ? named : undefined)) {
     const renamed = named !== undefined && withoutCounts(named) !== known.name;
     if (renamed) Object.assign(known, { role, name: withoutCounts(named) });
+    known.subject &&= subjectOf(document);
     return known.id;
   }
   const row = rowOf(element);
@@ -67,6 +88,10 @@ export function idOf(element: Element, role = roleOf(element), name?: string): E
     // A labelled field's row may hold a message about it, which comes and goes.
     marks: row?.marks.slice(0, labelsOf(element).length > 0 ? 1 : undefined) ?? [],
     row: row && new WeakRef(row.element),
+    subject:
+      isControl && role !== "link" && !row?.marks.length && !element.closest(SURROUNDINGS)
+        ? subjectOf(document)
+        : undefined,
     used: false,
     firstId: known?.firstId ?? id,
   };
