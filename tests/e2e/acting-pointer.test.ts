@@ -165,7 +165,7 @@ describe("setChecked", () => {
     const html = `<button id="slow" role="switch" aria-checked="false" onclick="setTimeout(() => (ariaChecked = 'true'), 200)">Slow</button>
       <p onclick="innerHTML = innerHTML.replace('false', 'true')"><b id="redrawn" role="checkbox" aria-checked="false">Redrawn</b></p>
       <input id="all" type="checkbox"><label><input id="one" type="radio">One</label><input id="off" type="checkbox" disabled>
-      <button id="plain">Plain</button><script>all.indeterminate = true</script>`;
+      <p onclick="innerHTML = innerHTML"><b id="stuck" role="checkbox" aria-checked="false">Stuck</b></p><button id="plain">Plain</button><script>all.indeterminate = true</script>`;
     const seen = await on(html, async () => {
       await setChecked("#slow");
       await setChecked("#redrawn");
@@ -177,6 +177,7 @@ describe("setChecked", () => {
         await failure(setChecked("#one", false)),
         await failure(setChecked("#off", true, { timeoutSec: 0 })),
         await failure(setChecked("#plain")),
+        await failure(setChecked("#stuck")),
       ];
     });
     expect(seen).toEqual([
@@ -184,6 +185,7 @@ describe("setChecked", () => {
       has("Check another"),
       has("is disabled"),
       has("Use click"),
+      has("Stuck was clicked, and is unchecked"),
     ]);
   });
 });

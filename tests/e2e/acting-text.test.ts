@@ -45,6 +45,7 @@ describe("a multi-line field holds exactly the text", () => {
     ["one that keeps spaces", () => serve(editable("white-space: pre-wrap"))],
     ["ProseMirror", () => stage.h.site.url("/editor")],
     ["CodeMirror 5", () => serve(CODEMIRROR_5)],
+    ["CodeMirror 5 as an editable element", () => serve(CODEMIRROR_5.replace("{ auto", '{ inputStyle: "contenteditable", auto'))],
     ["CodeMirror 6 with JavaScript", () => stage.h.site.url("/code-editor")],
     ["CodeMirror 6 with Markdown", () => stage.h.site.url("/code-editor?markdown")],
     ["Monaco with an edit context", () => serve(monaco(true))],
@@ -243,7 +244,7 @@ test("a mismatch stands once in the reply, and the log does not keep what the fi
 });
 
 test("pressKey takes chords, and Mod is the page's own; typeText needs a field", async () => {
-  const html = `<input id="field" value="old" onkeydown="log.push('v' + event.key)" onkeyup="log.push('^' + event.key)">`;
+  const html = `<input id="field" value="old" maxlength="3" onkeydown="log.push('v' + event.key)" onkeyup="log.push('^' + event.key)">`;
   const seen = await on(html, async () => {
     const unfocused = await failure(typeText("lost"));
     await js("field.focus()");
@@ -256,12 +257,13 @@ test("pressKey takes chords, and Mod is the page's own; typeText needs a field",
     await pressKey("Mod+a");
     await typeText("mac");
     await cdp("Emulation.setUserAgentOverride", { userAgent: "" });
-    return [unfocused, here, await js("[field.value, log.join(' ')]"), await failure(pressKey("Hyper+A"))];
+    return [unfocused, here, await js("[field.value, log.join(' ')]"), await failure(pressKey("Hyper+A")), await failure(typeText("more"))];
   });
   expect(seen).toEqual([
     has("Nothing has the focus"),
     ["ne+", "vControl va ^a ^Control vShift vArrowLeft ^ArrowLeft ^Shift vShift v+ ^+ ^Shift"],
     ["mac", "vMeta va ^a ^Meta"],
     has('such as "Control+A"'),
+    has("room for 0 more characters"),
   ]);
 });

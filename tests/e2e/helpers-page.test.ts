@@ -419,11 +419,11 @@ describe("files", () => {
 
   test("an upload of 3 MB arrives whole, and a file outside the allowed folders does not", async () => {
     h.site.routes["POST /upload"] = "";
-    const html = `<input type="file" hidden onchange="fetch('/upload', { method: 'POST', body: this.files[0] })"><p>`;
+    const html = `<input type="file" hidden onchange="fetch('/upload', { method: 'POST', body: this.files[0] })"><p>Words`;
     const refusals = await on(
       html,
       async (path, outside) => {
-        const refusals = [await failure(uploadFile("input", outside)), await failure(uploadFile("p", path))];
+        const refusals = [await failure(uploadFile("input", outside)), await failure(uploadFile("p", path, { timeoutSec: 0 }))];
         await uploadFile("input", [path]);
         return refusals;
       },

@@ -1,4 +1,5 @@
 // Checkboxes, radio buttons and switches.
+import { nameOf } from "../dom/names.ts";
 import { roleOf } from "../dom/roles.ts";
 import { checkedOf } from "../dom/states.ts";
 import { isTag, lineage } from "../dom/tree.ts";
@@ -15,6 +16,22 @@ function stateOf(element: Element): boolean | "mixed" | undefined {
 
 const isToggle = (element: Element) => stateOf(element) !== undefined;
 
+/** For each toggle, how to find the one in its place if the page draws them all anew. */
+const heirs = new WeakMap<Element, () => Element | undefined>();
+
+function noteHeir(toggle: Element): void {
+  const root = toggle.getRootNode() as ParentNode;
+  const peers = () => [...root.querySelectorAll(toggle.localName)].filter(isToggle);
+  const before = peers();
+  const [count, place] = [before.length, before.indexOf(toggle)];
+  const name = nameOf(toggle);
+  heirs.set(toggle, () => {
+    const now = peers();
+    const heir = now.length === count ? now[place] : undefined;
+    return heir && nameOf(heir) === name ? heir : undefined;
+  });
+}
+
 export function toggleFor(element: Element, checked: boolean) {
   const inner = controlOf(element, isToggle);
   const toggle = isToggle(inner) ? inner : lineage(element).find(isToggle);
@@ -24,16 +41,21 @@ export function toggleFor(element: Element, checked: boolean) {
   if (state === true && !checked && (isTag(toggle, "input") ? toggle.type : roleOf(toggle)).endsWith("radio")) {
     throw new Error(`${mention(toggle)} cannot be unchecked. Check another of its group.`);
   }
+  noteHeir(toggle);
   // An input that is hidden, and has no label, is clicked through what is drawn for it.
   const isReachable = toggle.checkVisibility() || (isTag(toggle, "input") && toggle.labels?.length);
   return { toggle: handOver(toggle), surface: handOver(isReachable ? toggle : element), state };
 }
 
-/** Its state once that is no longer `before`, or after `ms`; `null` if it has left the page unchanged. */
+/** Its state once that is no longer `before`, or after `ms`; `null` if the page has taken it away. */
 export async function toggledFrom(toggle: Element, before: boolean | "mixed", ms: number) {
+  const current = () => (toggle.isConnected ? toggle : heirs.get(toggle)?.());
+  const state = () => {
+    const element = current();
+    return element ? (stateOf(element) ?? false) : null;
+  };
   // A page that refuses the change takes it back by then.
   await pause();
-  await soon(ms, () => stateOf(toggle) !== before || !toggle.isConnected);
-  const state = stateOf(toggle) ?? false;
-  return { state: state === before && !toggle.isConnected ? null : state, name: mention(toggle) };
+  await soon(ms, () => state() !== before);
+  return { state: state(), name: mention(current() ?? toggle) };
 }

@@ -19,9 +19,10 @@ const OPEN_MS = 300;
 
 type State = boolean | "mixed";
 
-interface Toggled {
-  state: State | null;
-  name: string;
+interface FoundToggle {
+  toggle: Located;
+  surface: Located;
+  state: State;
 }
 
 interface FoundOption {
@@ -29,6 +30,17 @@ interface FoundOption {
   value: string;
   isDone: boolean;
   before: string;
+}
+
+async function toggleOnce(context: HelperContext, target: Target, checked: boolean, deadline: Deadline) {
+  const { toggle, surface, state: before } = (await target.until<FoundToggle>(deadline, TOGGLE, "toggleFor", checked)).value;
+  const done = { state: checked, name: "" };
+  if (before === checked) return { ...done, changed: false };
+  await inTurn(context, () => clickElement(context, new PageElement(context, surface)));
+  const asking = new PageElement(context, toggle).held<{ state: State | null; name: string }>("toggledFrom", before, SHOW_MS);
+  const { state, name } = await afterwards(asking, done);
+  // A page that takes it away, as a list of things to do does, has acted on it.
+  return { state: state ?? checked, name, changed: state !== before };
 }
 
 async function chooseInList(context: HelperContext, control: PageElement, choice: string, deadline: Deadline) {
@@ -93,38 +105,14 @@ export const choosingHelpers: Helper[] = [
       const target = new Target(context, what);
       const checked = flagArg(wanted, "checked", true);
       const deadline = deadlineOf(context, options);
-      const find = async () =>
-        (
-          await target.until<{ toggle: Located; surface: Located; state: State }>(
-            deadline,
-            TOGGLE,
-            "toggleFor",
-            checked,
-          )
-        ).value;
-      /** Whether it is as wanted after one click. */
-      const toggleOnce = async (isLast: boolean) => {
-        const { toggle, surface, state: before } = await find();
-        if (before === checked) return true;
-        await inTurn(context, () => clickElement(context, new PageElement(context, surface)));
-        const asked = new PageElement(context, toggle).held<Toggled>("toggledFrom", before, SHOW_MS);
-        const { state, name } = await afterwards(asked, { state: checked, name: "" });
-        // A page that draws it anew is asked again, and one that takes it away has acted on it.
-        const now =
-          state ??
-          (await target.once<{ state: State }>("toggleFor", checked).then(
-            ({ value }) => value.state,
-            () => checked,
-          ));
-        if (now === checked) return true;
-        // A box with three states may need a second click.
-        if (now !== before && !isLast) return false;
-        throw new CodedError(
-          "input_mismatch",
-          `${name} was clicked, and is ${now === "mixed" ? now : now ? "checked" : "unchecked"}. See with look() why the page refused it.`,
-        );
-      };
-      for (const isLast of [false, true]) if (await retrying(deadline, TOGGLE, () => toggleOnce(isLast))) return;
+      const toggle = () => retrying(deadline, TOGGLE, () => toggleOnce(context, target, checked, deadline));
+      let after = await toggle();
+      // A box with three states may need a second click.
+      if (after.state !== checked && after.changed) after = await toggle();
+      if (after.state === checked) return;
+      const state = after.state === "mixed" ? "mixed" : after.state ? "checked" : "unchecked";
+      const advice = "See with look() why the page refused it.";
+      throw new CodedError("input_mismatch", `${after.name} was clicked, and is ${state}. ${advice}`);
     },
   },
   {

@@ -137,7 +137,7 @@ export const keyboardHelpers: Helper[] = [
     run(context, value: unknown): Promise<void> {
       const text = textArg(value, "text");
       return inTurn(context, async () => {
-        await onDocument(context, undefined, "requireCaret");
+        await onDocument(context, undefined, "requireCaret", text.length);
         await sendInput(context, [insertion(text)]);
       });
     },

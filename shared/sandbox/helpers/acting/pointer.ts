@@ -1,5 +1,6 @@
 // Bringing the pointer to an element, through every frame round it, and pressing it there or nowhere.
 import type { Point, Press } from "../../../protocol/acting.ts";
+import { ignore } from "../../../base/errors.ts";
 import { isRecord } from "../../../base/text.ts";
 import { numberArg } from "../../step/arguments.ts";
 import { type HelperContext, send } from "../../step/context.ts";
@@ -74,7 +75,11 @@ export async function press(context: HelperContext, aim: Aim, button: Button, ho
     await outcomes();
     notYetIfStale(refusal.reason);
   }
-  await mouse(context, aim, down(button, 1));
+  await mouse(context, aim, down(button, 1)).catch(async (error: unknown) => {
+    // Asking also stands the guards down.
+    await outcomes().catch(ignore);
+    throw error;
+  });
   const [own = "hit", ...outer] = await outcomes();
   const stopped = [own, ...outer].find((each) => typeof each === "object");
   // The engine plays the middle button in the page, since the real one pastes on Linux.

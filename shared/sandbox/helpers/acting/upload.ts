@@ -13,6 +13,8 @@ import { deadlineOf, inTurn, retrying, WAITING, WAITING_TYPE } from "./turns.ts"
 
 /** A page may open a chooser for as long as Chrome remembers the click. */
 const ACTIVATION_MS = 5000;
+/** For the click itself, when the caller will not wait. */
+const CLICK_MS = 1000;
 
 /** The input behind the chooser that a click opens. The user never sees that chooser. */
 async function inputBehind(context: HelperContext, opener: PageElement, fileCount: number, deadline: Deadline) {
@@ -23,7 +25,7 @@ async function inputBehind(context: HelperContext, opener: PageElement, fileCoun
   await intercept(true);
   try {
     const opened = await retrying(deadline, CLICKABLE, async () => {
-      const opening = context.events.next(isChooser, context.clock, context.waitBudget(ACTIVATION_MS));
+      const opening = context.events.next(isChooser, context.clock, Math.min(ACTIVATION_MS, deadline.leftMs + CLICK_MS));
       await clickElement(context, opener);
       return opening;
     });

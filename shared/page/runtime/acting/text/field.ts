@@ -1,5 +1,6 @@
 // Which field a target means, and how it gets the focus.
 import { CodedError } from "../../../../base/errors.ts";
+import { count } from "../../../../base/text.ts";
 import { isCodeEditor, isEditor } from "../../dom/roles.ts";
 import { activeElement, elementsIn, isFrame, isTag, lineage, shadowRoots } from "../../dom/tree.ts";
 import { NotYet } from "../../outcome.ts";
@@ -107,9 +108,14 @@ export function placeCaret(field: HTMLElement, selectAll: boolean): void {
   document.dispatchEvent(new Event("selectionchange"));
 }
 
-/** Chrome drops text that no field is there to take. */
-export function requireCaret(): void {
+/** Chrome drops text that no field is there to take, or has room for. */
+export function requireCaret(length: number): void {
   const holder = activeElement();
+  if (isTag(holder, "input", "textarea") && holder.maxLength >= 0 && holder.selectionStart !== null) {
+    const room = holder.maxLength - holder.value.length + (holder.selectionEnd ?? 0) - holder.selectionStart;
+    const what = `has room for ${count(Math.max(0, room), "more character")}, so nothing was inserted. Shorten the text.`;
+    if (length > room) throw new CodedError("input_mismatch", `${mention(holder)} ${what}`);
+  }
   // A frame has a focus of its own, and so has a component whose closed root is not known yet.
   if (takesText(holder) || (holder && (isFrame(holder) || holder.localName.includes("-")))) return;
   const where = holder && holder !== document.body ? `${mention(holder)} has the focus` : "Nothing has the focus";

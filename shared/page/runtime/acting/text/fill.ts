@@ -35,6 +35,7 @@ async function* fillArea(area: HTMLTextAreaElement, text: string, options: FillO
     return !verify || soon(CATCH_UP_MS, () => read() === wanted);
   };
   const completes = { value: wanted };
+  watch.only = area;
   placeCaret(area, clearFirst);
   const press = clearFirst && area.value ? "Backspace" : undefined;
   if (isTypable(text, options)) yield { press, type: text, completes };

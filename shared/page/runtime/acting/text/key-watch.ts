@@ -23,8 +23,10 @@ function dropNextChange(field: Element): void {
 export class KeyWatch {
   /** The fields that took keys, in order. */
   readonly takers = new Set<HTMLElement>();
-  /** A key came while no field had the focus. */
+  /** A key came while the focus was where keys may not go. */
   strayed = false;
+  /** While this is in the page, no other field may take keys. */
+  only: Element | undefined;
   #sawInput = false;
   #stop = () => {};
   #timer: number | undefined;
@@ -56,7 +58,8 @@ export class KeyWatch {
     if (event.type === "input") this.#sawInput = true;
     if (event.type !== "keydown" && event.type !== "beforeinput") return;
     const holder = activeElement();
-    if (takesText(holder) && !this.strayed) return void this.takers.add(holder);
+    const isAllowed = !this.only?.isConnected || holder === this.only;
+    if (takesText(holder) && isAllowed && !this.strayed) return void this.takers.add(holder);
     // Outside a field, a letter is a site's shortcut and a space presses a button.
     this.strayed = true;
     event.preventDefault();
