@@ -209,6 +209,14 @@ describe("selectOption", () => {
     ]);
   });
 
+  test("opens a combobox that draws its choice as an option", async () => {
+    const html = `<div id="box" role="combobox" aria-expanded="false" onclick="list.hidden = !list.hidden; ariaExpanded = !list.hidden">
+      <p id="shown" role="option" aria-selected="true">Java</p>
+      <ul id="list" role="listbox" hidden onclick="shown.textContent = event.target.textContent"><li role="option">Java<li role="option">Rust</ul></div>`;
+    const seen = await on(html, async () => [await selectOption("#box", "Java"), await selectOption("#box", "Rust"), await pageText("#box")]);
+    expect(seen).toEqual([["Java"], ["Rust"], "Rust"]);
+  });
+
   test("leaves exactly the choices in a listbox of several", async () => {
     const options = ["a", "b", "c"].map((name) => `<li role="option" aria-selected="${name !== "c"}">${name}`).join("");
     const html = `<ul role="listbox" aria-multiselectable="true" onclick="event.target.ariaSelected = event.target.ariaSelected === 'false'">${options}</ul>`;

@@ -26,7 +26,8 @@ test.each([
   ["Lond", "London"],
   ["12", "12 Mill Lane"],
   [" padded ", "padded"],
-  ["", "(___) ___-____"],
+  ["", "+1 (___) ___-____"],
+  ["", "dd/mm/yyyy"],
 ])("%j may be shown as %j", (wanted, shown) => expect(keepsText(wanted, shown)).toBe(true));
 
 test.each([
@@ -48,6 +49,7 @@ test.each([
   ["Flat 2", "Flat 21"],
   ["???", ""],
   ["", "old"],
+  ["", "+1 (555) ___-____"],
   ["new", "oldnew"],
   ["new", "newold"],
 ])("%j is not kept by %j", (wanted, shown) => expect(keepsText(wanted, shown, "old")).toBe(false));

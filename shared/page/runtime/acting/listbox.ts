@@ -33,10 +33,13 @@ function optionsOf(control: Element): Element[] {
     control,
     ...parts.flatMap((part) => ["aria-controls", "aria-owns"].flatMap((by) => referredBy(part, by))),
   ];
-  const own = [...new Set(lists.flatMap((list) => elementsIn(list)))].filter(
-    (each) => each.matches(OPTION) && isSeen(each),
-  );
-  return own.length > 0 || roleOf(control) === "listbox" ? own : optionsInSight().filter((each) => !foreign.has(each));
+  const isNew = (option: Element) => !foreign.has(option);
+  const inLists = [...new Set(lists.flatMap((list) => elementsIn(list)))];
+  const own = inLists.filter((each) => each.matches(OPTION) && isSeen(each));
+  if (roleOf(control) === "listbox") return own;
+  // A closed control may draw its choice as an option.
+  const offered = control.ariaExpanded === null ? own : own.filter(isNew);
+  return offered.length > 0 ? offered : optionsInSight().filter(isNew);
 }
 
 const declaredValue = (option: Element) => option.getAttribute("data-value") ?? option.getAttribute("value");
@@ -71,7 +74,8 @@ function widgetOf(control: Element): Element {
 
 /** What the widget shows, apart from its list. */
 function shownBy(control: Element): string {
-  const parts = elementsIn(widgetOf(control)).filter((each) => !each.closest(`${OPTION}, [aria-live]`) && isSeen(each));
+  const isListed = (part: Element) => part.closest(control.ariaExpanded === "false" ? "[aria-live]" : `${OPTION}, [aria-live]`);
+  const parts = elementsIn(widgetOf(control)).filter((each) => !isListed(each) && isSeen(each));
   const ownText = (part: Element) => [...part.childNodes].map((node) => node.nodeValue ?? "").join("");
   return plain(parts.map((part) => (isTag(part, "input") ? part.value : ownText(part))).join(" "));
 }
@@ -145,7 +149,7 @@ const looksOf = (option: Element) =>
 export async function confirmOption(control: Element, choice: string, before: string, ms: number) {
   const isTaken = () => {
     if (!control.isConnected) return true;
-    const [option] = matching(optionsOf(control), choice);
+    const [option] = control.ariaExpanded === "false" ? [] : matching(optionsOf(control), choice);
     if (option) return isChosen(option) || looksOf(option) !== before;
     const shown = shownBy(control);
     return shown !== shownBefore ? shown !== "" : showsChoice(control, choice);

@@ -12,11 +12,11 @@ export const CELLS = words("cell columnheader gridcell rowheader");
 export const TABLES = words("grid table treegrid");
 
 /** Code editors that draw their own text, and take keys through a field that nobody sees. */
-const EDITORS = ["CodeMirror", "monaco-editor"];
+const EDITORS = ["CodeMirror", "monaco-editor", "ace_editor"];
 
 /** Those fields, for which the editor itself stands. */
 const EDITOR_INPUTS =
-  ".monaco-editor :is(.native-edit-context, .inputarea, .ime-text-area), .CodeMirror > div > textarea";
+  ".monaco-editor :is(.native-edit-context, .inputarea, .ime-text-area), .CodeMirror > div > textarea, .ace_text-input";
 
 const BY_TAG = new Map(
   Object.entries({

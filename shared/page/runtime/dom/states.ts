@@ -32,7 +32,7 @@ export function isPassword(element: Element): boolean {
 
 /** The lines that a code editor has drawn, which are all of them only if the text is short. */
 function drawnCode(editor: Element): string {
-  const lines = [...editor.querySelectorAll(".CodeMirror-code .CodeMirror-line, .view-line")];
+  const lines = [...editor.querySelectorAll(".CodeMirror-code .CodeMirror-line, .view-line, .ace_line")];
   const top = (line: Element) => line.getBoundingClientRect().top;
   return lines
     .sort((a, b) => top(a) - top(b))

@@ -27,7 +27,7 @@ export const takesText = (element: Element | null): element is HTMLElement =>
 
 /** The root of the editor that the element is a part of, if that draws only the lines in view. */
 export const codeEditorOf = (element: Element) =>
-  lineage(element).find((each) => isCodeEditor(each) || each.matches(".cm-content, .ace_editor"));
+  lineage(element).find((each) => isCodeEditor(each) || each.matches(".cm-content"));
 
 export function fieldFor(element: Element, text: string) {
   const isField = (each: Element) => isTag(each, "input", "textarea", "select") || isEditor(each) || takesText(each);

@@ -12,12 +12,24 @@ import { mismatch } from "./mismatch.ts";
 import { nextFrame, pause, soon } from "../time.ts";
 
 const LONGEST_TYPED_TEXT = 200;
+/** Chrome lays the field out again for each line that it inserts: 5,000 lines hold the tab for over 30 s. */
+const MOST_INSERTED_LINES = 50;
 /** It does nothing, and tells a page that counts characters on `keyup` to count again. */
 const IDLE_KEY = "Shift";
 
 /** A line break is never typed, as Enter may send the message. */
 const isTypable = (text: string, { keys }: FillOptions) =>
   keys && text.length <= LONGEST_TYPED_TEXT && !text.includes("\n");
+
+const hasManyLines = (text: string) => text.split("\n").length > MOST_INSERTED_LINES;
+
+/** Replaces the selection with all but the last character, and gives that: its `input` event tells the page of it all. */
+function bulkOf(area: HTMLTextAreaElement, text: string): string {
+  if (!hasManyLines(text)) return text;
+  const last = /.$/su.exec(text.slice(-2))?.[0] ?? "";
+  area.setRangeText(text.slice(0, -last.length), area.selectionStart, area.selectionEnd, "end");
+  return last;
+}
 
 async function* fillArea(area: HTMLTextAreaElement, text: string, options: FillOptions, watch: KeyWatch): Fill {
   const { clearFirst, verify } = options;
@@ -39,14 +51,14 @@ async function* fillArea(area: HTMLTextAreaElement, text: string, options: FillO
   placeCaret(area, clearFirst);
   const press = clearFirst && area.value ? "Backspace" : undefined;
   if (isTypable(text, options)) yield { press, type: text, completes };
-  else yield { press: text ? undefined : press, insert: text, completes };
+  else yield { press: text ? undefined : press, insert: bulkOf(area, text), completes };
   if (!(await holds())) {
     // The page closed a bracket, took the focus, or made something else of a key.
     area.focus();
     if (!area.matches(":focus")) throw mismatch(area, wanted, read());
     watch.strayed = false;
     placeCaret(area, true);
-    yield { insert: wanted, completes };
+    yield { insert: bulkOf(area, wanted), completes };
     if (!(await holds())) throw mismatch(area, wanted, read());
   }
   if (options.keys && !isTypable(text, options)) yield { press: IDLE_KEY, completes };
@@ -89,15 +101,15 @@ async function* fillRich(field: HTMLElement, text: string, options: FillOptions)
     await pause();
   }
   const isSimple = !text.includes("\n") && !editors.hasLooseSpaces(text);
-  const ways = ["paste", ...(isSimple ? [] : ["paste markup"]), "plain", "insert"];
+  const ways = ["paste", ...(isSimple ? [] : ["paste markup"]), "plain", ...(hasManyLines(text) ? [] : ["insert"])];
   let isEditor = false;
   for (const way of text ? ways : ["clear"]) {
     // An editor has a model of its own, which is not to be passed by. Only an editor takes a paste.
     if (way === (isEditor ? "plain" : "paste markup")) continue;
     yield* prepare();
     if (way.startsWith("paste")) {
-      // Paragraphs are the surer way to append, which cannot be tried twice.
-      const withMarkup = way === "paste markup" || (!options.clearFirst && !isSimple);
+      // Paragraphs are the surer way to append empty lines, and appending cannot be tried twice.
+      const withMarkup = way === "paste markup" || (!options.clearFirst && text.includes("\n\n"));
       isEditor = editors.paste(text, withMarkup);
       if (!isEditor) continue;
     } else if (way === "plain" && !isSimple) editors.insertNodes(field, text);

@@ -4,6 +4,9 @@ const SIGNIFICANT = /[\p{L}\p{N}\p{M}\p{Extended_Pictographic}]/gu;
 /** A sign or currency, digits with their separators, and a unit. */
 const NUMBER = /^([^\d.,]*)([.,]?\d(?:[\d.,'’\s]*\d)?)[.,]?(\D*)$/;
 
+/** What a mask shows when it is empty, such as `+1 (___) ___-____` or `dd/mm/yyyy`. */
+const EMPTY_MASK = /^(\+\d{1,3})?\W*_[\W_]*$|^[dmyhs]{2,4}(\W+[dmyhs]{2,4})+$/i;
+
 const essence = (text: string) => (text.normalize().toUpperCase().match(SIGNIFICANT) ?? []).join("");
 const lettersOf = (text: string) => essence(text).replace(/\d/g, "");
 
@@ -31,7 +34,7 @@ function sameNumber(wanted: string, shown: string): boolean | undefined {
 
 /** `old` is what the field held before, which must not pass for a mask's prefix or a completion. */
 export function keepsText(wanted: string, shown: string, old = ""): boolean {
-  if (shown === wanted) return true;
+  if (shown === wanted || (wanted === "" && EMPTY_MASK.test(shown))) return true;
   const needed = essence(wanted);
   if (needed === "") return essence(shown) === "" && shown.includes(wanted.trim());
   const numbers = sameNumber(wanted, shown);
