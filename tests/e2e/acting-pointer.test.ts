@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import png from "@jimp/js-png";
 import { describe, expect, test } from "vitest";
 import { actingStage } from "../support/acting.ts";
@@ -298,6 +299,18 @@ test("uploadFile answers the chooser of a button or a drop zone, with what write
   });
   expect(readFileSync(path, "utf8")).toBe("Zoë");
   expect(seen).toEqual([["a.txt=Zoë", "b.bin=hi", "c.txt=third"], has("only one file"), has("not a file input")]);
+});
+
+test("uploadFile waits for the upload that a drop zone starts, so that the form is not sent without it", async () => {
+  stage.h.site.routes["POST /slow"] = () => delay(500, "");
+  const html = `<div id="zone">Drop <input type="file" hidden onchange="fetch('/slow', { method: 'POST' }).then(() => log.push('uploaded'))"></div>
+    <button id="send">Send</button>`;
+  const log = await on(html, async () => {
+    await uploadFile("#zone", await writeFile("slow.txt", "slow"));
+    await click("#send");
+    return js("log");
+  });
+  expect(log).toEqual(["uploaded", "send"]);
 });
 
 test("readFile gives text or bytes, and keeps to the folders", async () => {

@@ -59,9 +59,8 @@ test("an issue with a body, a label and an attachment is filed on Gitea in at mo
   await visit.call("browser_repl", {
     code: `await fillInput(${ref(/textbox Title/)}, "Paid twice");
       await fillInput(${ref(/textbox Leave a comment/)}, ${JSON.stringify(BODY)});
-      await selectOption(${ref(/\w+ Labels/)}, "bug");
+      await selectOption(${ref(/combobox (= )?Labels/)}, "bug");
       await uploadFile(${ref(/\w+ Drop files/)}, await writeFile("trace.txt", "line 1\\nline 2\\n"));
-      await waitForNetworkIdle();
       await click(${ref(/button Create Issue/)})`,
   });
 
@@ -73,6 +72,14 @@ test("an issue with a body, a label and an attachment is filed on Gitea in at mo
   expect(issue.labels.map(({ name }) => name)).toEqual(["bug"]);
   expect(issue.assets.map(({ name }) => name)).toEqual(["trace.txt"]);
   expect(String(await gitea.download(issue.assets[0].browser_download_url))).toBe("line 1\nline 2\n");
+});
+
+test("a label is added to an issue, which Gitea saves once the list has closed, and is not taken off again", async () => {
+  const visit = firstVisit(await h.mcp());
+  await visit.call("open_tab", { url: gitea.url(`/${GITEA_REPO}/issues/6`) });
+  await visit.call("browser_repl", { code: `await selectOption(${visit.ref(/combobox (= )?Labels/)}, ["bug", "won't fix"])` });
+  const labels = async () => (await gitea.api(`/repos/${GITEA_REPO}/issues/6`)).labels.map(({ name }) => name);
+  await expect.poll(labels).toEqual(["bug", "won't fix"]);
 });
 
 test("a page is edited on MediaWiki in at most four calls", async () => {

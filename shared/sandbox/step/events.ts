@@ -22,6 +22,13 @@ export class EventLog {
     return this.#recent.splice(0);
   }
 
+  /** Hears every later event, until the function that it returns is called. */
+  watch(hear: (event: TimedEvent) => void): () => void {
+    const waiter: Waiter = { offer: hear, cancel: () => void this.#waiters.delete(waiter) };
+    this.#waiters.add(waiter);
+    return () => waiter.cancel();
+  }
+
   /** The first later event that `matches`, which may answer with a promise. */
   next(
     matches: (event: TimedEvent, attached: boolean) => unknown,

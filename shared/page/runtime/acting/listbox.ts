@@ -13,6 +13,8 @@ import { listed } from "./select.ts";
 import { nextFrame, pause, soon } from "./time.ts";
 
 const OPTION = "[role=option], [role^=menuitem], [role=treeitem]";
+/** What a list holds whose page gave its options no role. */
+const ITEM = "a[href], button, li, label, [data-value]";
 const FIELD = "input:not([type=hidden]), select, textarea, [role=combobox]";
 const SCROLLED_PAGES = 200;
 const CLOSING_MS = 400;
@@ -35,7 +37,10 @@ function optionsOf(control: Element): Element[] {
   ];
   const isNew = (option: Element) => !foreign.has(option);
   const inLists = [...new Set(lists.flatMap((list) => elementsIn(list)))];
-  const own = inLists.filter((each) => each.matches(OPTION) && isSeen(each));
+  const isItem = (each: Element) =>
+    each.matches(ITEM) && !each.querySelector(ITEM) && each.parentElement?.closest("[role=listbox], [role=menu]");
+  const declared = inLists.filter((each) => each.matches(OPTION));
+  const own = (declared.length > 0 ? declared : inLists.filter(isItem)).filter(isSeen);
   if (roleOf(control) === "listbox") return own;
   // A closed control may draw its choice as an option.
   const offered = control.ariaExpanded === null ? own : own.filter(isNew);
@@ -44,7 +49,8 @@ function optionsOf(control: Element): Element[] {
 
 const declaredValue = (option: Element) => option.getAttribute("data-value") ?? option.getAttribute("value");
 const valueOf = (option: Element) => declaredValue(option) ?? nameOf(option);
-const isChosen = (option: Element) => option.ariaSelected === "true" || option.ariaChecked === "true";
+const isTicked = (option: Element) => option.matches("[aria-checked=true], .checked, :has(input:checked)");
+const isChosen = (option: Element) => option.ariaSelected === "true" || isTicked(option);
 const takesSeveral = (option: Element) => option.closest("[aria-multiselectable=true]") !== null;
 
 /** By its value, its name, or one whole text in it, such as a title above a description. Never by a part of a word. */
@@ -74,7 +80,7 @@ function widgetOf(control: Element): Element {
 
 /** What the widget shows, apart from its list. */
 function shownBy(control: Element): string {
-  const isListed = (part: Element) => part.closest(control.ariaExpanded === "false" ? "[aria-live]" : `${OPTION}, [aria-live]`);
+  const isListed = (part: Element) => part.closest(control.ariaExpanded === "false" ? "[aria-live]" : `${OPTION}, [role=listbox], [aria-live]`);
   const parts = elementsIn(widgetOf(control)).filter((each) => !isListed(each) && isSeen(each));
   const ownText = (part: Element) => [...part.childNodes].map((node) => node.nodeValue ?? "").join("");
   return plain(parts.map((part) => (isTag(part, "input") ? part.value : ownText(part))).join(" "));
@@ -136,14 +142,14 @@ export async function findOption(control: Element, choice: string, ms: number) {
   }
   if (isDisabled(option)) throw new NotYet("has it disabled");
   // In a list of one choice, `aria-selected` often marks only the option under the pointer or the arrow keys.
-  const isDone = isChosen(option) && (takesSeveral(option) || option.ariaChecked === "true");
+  const isDone = isTicked(option) || (isChosen(option) && takesSeveral(option));
   labels.set(choice, nameOf(option));
   return { option: handOver(option), value: valueOf(option), isDone, before: looksOf(option) };
 }
 
 /** A tick may be all that shows a choice, in a list that stays open. */
 const looksOf = (option: Element) =>
-  [option.classList.contains("checked"), elementsIn(option).filter(isSeen).length, contentOf(option)].join();
+  [elementsIn(option).filter(isSeen).length, contentOf(option)].join();
 
 /** After the click on the option. */
 export async function confirmOption(control: Element, choice: string, before: string, ms: number) {
@@ -179,7 +185,10 @@ export function confirmAll(control: Element, choices: string[]): void {
 }
 
 /** Whether it is a popup that is open, and not just fading out. */
-export async function staysOpen(control: Element): Promise<boolean> {
+export async function staysOpen(control: HTMLElement): Promise<boolean> {
   const isClosed = () => control.ariaExpanded === "false" || optionsOf(control).length === 0;
-  return roleOf(control) !== "listbox" && !(await soon(CLOSING_MS, isClosed));
+  if (roleOf(control) === "listbox" || (await soon(CLOSING_MS, isClosed))) return false;
+  // The key that closes it must reach it.
+  (control.querySelector("input") ?? control).focus();
+  return true;
 }

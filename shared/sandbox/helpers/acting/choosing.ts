@@ -73,9 +73,13 @@ async function chooseInList(context: HelperContext, control: PageElement, choice
   return found.value;
 }
 
-/** Escape is pressed only on a list that is open, as it would otherwise close the dialog round it. */
+/** Some pages save the choices only now. Escape on a list that is not open would close the dialog round it. */
 async function closeList(context: HelperContext, control: PageElement): Promise<void> {
-  if (await control.held<boolean>("staysOpen")) await sendKeys(context, { press: "Escape" }, control.sessionId);
+  const staysOpen = () => control.held<boolean>("staysOpen");
+  if (!(await staysOpen())) return;
+  await sendKeys(context, { press: "Escape" }, control.sessionId);
+  if (!(await staysOpen())) return;
+  await context.ask("warnOfPart", { message: `The list of ${control.ref} is still open. Click beside it to close it.` });
 }
 
 async function chooseAllInList(context: HelperContext, control: PageElement, choices: string[], deadline: Deadline) {
