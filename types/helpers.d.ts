@@ -57,7 +57,7 @@ declare function setChecked(target: xwebmcp.Target, checked?: boolean, options?:
 /** Waits for a `<select>`, or an ARIA combobox or listbox, to have the option, chooses it and returns the chosen values. It opens, searches and scrolls a list as needed. Pass an array to choose several. It throws `input_mismatch` if the page does not take the choice. A tool that uses it does not run on Kernel. */
 declare function selectOption(target: xwebmcp.Target, valueOrLabel: string | string[], options?: { timeoutSec?: number }): Promise<string[]>;
 
-/** Gives files to a file input, visible or not, or through a button or drop zone that opens a file chooser, which only xwebmcp can. A CSS selector takes its first match, without waiting. The files must be in the scratch folder or an allowed one. */
+/** Gives files to a file input, visible or not, or through a button or drop zone that opens a file chooser, which only xwebmcp can; it then also waits for the upload that the page starts. A CSS selector takes its first match, without waiting. The files must be in the scratch folder or an allowed one. */
 declare function uploadFile(target: xwebmcp.Target, pathOrPaths: string | string[], options?: { timeoutSec?: number }): Promise<void>;
 
 /** Presses one character, a named key of the US layout such as `Enter`, `Esc` or `ArrowDown`, or a chord such as `Control+A`. `Mod` is Meta on a Mac and Control elsewhere. Chords are only xwebmcp's; Kernel takes the modifiers apart, as `["Control"]`, `{ctrl: true}` or bits (Alt 1, Control 2, Meta 4, Shift 8). With Shift, `2` types `@`. In a shortcut, a capital letter does not imply Shift. */

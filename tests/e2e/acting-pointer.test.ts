@@ -214,7 +214,11 @@ describe("selectOption", () => {
     const html = `<div id="box" role="combobox" aria-expanded="false" onclick="list.hidden = !list.hidden; ariaExpanded = !list.hidden">
       <p id="shown" role="option" aria-selected="true">Java</p>
       <ul id="list" role="listbox" hidden onclick="shown.textContent = event.target.textContent"><li role="option">Java<li role="option">Rust</ul></div>`;
-    const seen = await on(html, async () => [await selectOption("#box", "Java"), await selectOption("#box", "Rust"), await pageText("#box")]);
+    const seen = await on(html, async () => [
+      await selectOption("#box", "Java"),
+      await selectOption("#box", "Rust"),
+      await pageText("#box"),
+    ]);
     expect(seen).toEqual([["Java"], ["Rust"], "Rust"]);
   });
 

@@ -45,7 +45,10 @@ describe("a multi-line field holds exactly the text", () => {
     ["one that keeps spaces", () => serve(editable("white-space: pre-wrap"))],
     ["ProseMirror", () => stage.h.site.url("/editor")],
     ["CodeMirror 5", () => serve(CODEMIRROR_5)],
-    ["CodeMirror 5 as an editable element", () => serve(CODEMIRROR_5.replace("{ auto", '{ inputStyle: "contenteditable", auto'))],
+    [
+      "CodeMirror 5 as an editable element",
+      () => serve(CODEMIRROR_5.replace("{ auto", '{ inputStyle: "contenteditable", auto')),
+    ],
     ["CodeMirror 6 with JavaScript", () => stage.h.site.url("/code-editor")],
     ["CodeMirror 6 with Markdown", () => stage.h.site.url("/code-editor?markdown")],
     ["Monaco with an edit context", () => serve(monaco(true))],
@@ -266,7 +269,13 @@ test("pressKey takes chords, and Mod is the page's own; typeText needs a field",
     await pressKey("Mod+a");
     await typeText("mac");
     await cdp("Emulation.setUserAgentOverride", { userAgent: "" });
-    return [unfocused, here, await js("[field.value, log.join(' ')]"), await failure(pressKey("Hyper+A")), await failure(typeText("more"))];
+    return [
+      unfocused,
+      here,
+      await js("[field.value, log.join(' ')]"),
+      await failure(pressKey("Hyper+A")),
+      await failure(typeText("more")),
+    ];
   });
   expect(seen).toEqual([
     has("Nothing has the focus"),

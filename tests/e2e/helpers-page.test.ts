@@ -423,7 +423,10 @@ describe("files", () => {
     const refusals = await on(
       html,
       async (path, outside) => {
-        const refusals = [await failure(uploadFile("input", outside)), await failure(uploadFile("p", path, { timeoutSec: 0 }))];
+        const refusals = [
+          await failure(uploadFile("input", outside)),
+          await failure(uploadFile("p", path, { timeoutSec: 0 })),
+        ];
         await uploadFile("input", [path]);
         return refusals;
       },

@@ -23,8 +23,10 @@ function firstVisit(mcp: Mcp) {
     async call(tool: string, input: object) {
       visit.calls++;
       const reply = await mcp.must(tool, input);
-      visit.page = reply.page ?? (await mcp.must("browser_repl", { code: "await waitForNetworkIdle(); await look()", tab_id: reply.tab_id })).value;
-      console.log(JSON.stringify({ ...reply, raw: undefined, page: undefined }), "\n", visit.page);
+      visit.page =
+        reply.page ??
+        (await mcp.must("browser_repl", { code: "await waitForNetworkIdle(); await look()", tab_id: reply.tab_id }))
+          .value;
       return reply;
     },
     /** The ref, as source text, of the one line that starts so. */
@@ -77,7 +79,9 @@ test("an issue with a body, a label and an attachment is filed on Gitea in at mo
 test("a label is added to an issue, which Gitea saves once the list has closed, and is not taken off again", async () => {
   const visit = firstVisit(await h.mcp());
   await visit.call("open_tab", { url: gitea.url(`/${GITEA_REPO}/issues/6`) });
-  await visit.call("browser_repl", { code: `await selectOption(${visit.ref(/combobox (= )?Labels/)}, ["bug", "won't fix"])` });
+  await visit.call("browser_repl", {
+    code: `await selectOption(${visit.ref(/combobox (= )?Labels/)}, ["bug", "won't fix"])`,
+  });
   const labels = async () => (await gitea.api(`/repos/${GITEA_REPO}/issues/6`)).labels.map(({ name }) => name);
   await expect.poll(labels).toEqual(["bug", "won't fix"]);
 });

@@ -80,7 +80,8 @@ function widgetOf(control: Element): Element {
 
 /** What the widget shows, apart from its list. */
 function shownBy(control: Element): string {
-  const isListed = (part: Element) => part.closest(control.ariaExpanded === "false" ? "[aria-live]" : `${OPTION}, [role=listbox], [aria-live]`);
+  const isListed = (part: Element) =>
+    part.closest(control.ariaExpanded === "false" ? "[aria-live]" : `${OPTION}, [role=listbox], [aria-live]`);
   const parts = elementsIn(widgetOf(control)).filter((each) => !isListed(each) && isSeen(each));
   const ownText = (part: Element) => [...part.childNodes].map((node) => node.nodeValue ?? "").join("");
   return plain(parts.map((part) => (isTag(part, "input") ? part.value : ownText(part))).join(" "));
@@ -148,8 +149,7 @@ export async function findOption(control: Element, choice: string, ms: number) {
 }
 
 /** A tick may be all that shows a choice, in a list that stays open. */
-const looksOf = (option: Element) =>
-  [elementsIn(option).filter(isSeen).length, contentOf(option)].join();
+const looksOf = (option: Element) => [elementsIn(option).filter(isSeen).length, contentOf(option)].join();
 
 /** After the click on the option. */
 export async function confirmOption(control: Element, choice: string, before: string, ms: number) {

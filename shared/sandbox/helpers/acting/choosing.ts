@@ -33,11 +33,19 @@ interface FoundOption {
 }
 
 async function toggleOnce(context: HelperContext, target: Target, checked: boolean, deadline: Deadline) {
-  const { toggle, surface, state: before } = (await target.until<FoundToggle>(deadline, TOGGLE, "toggleFor", checked)).value;
+  const {
+    toggle,
+    surface,
+    state: before,
+  } = (await target.until<FoundToggle>(deadline, TOGGLE, "toggleFor", checked)).value;
   const done = { state: checked, name: "" };
   if (before === checked) return { ...done, changed: false };
   await inTurn(context, () => clickElement(context, new PageElement(context, surface)));
-  const asking = new PageElement(context, toggle).held<{ state: State | null; name: string }>("toggledFrom", before, SHOW_MS);
+  const asking = new PageElement(context, toggle).held<{ state: State | null; name: string }>(
+    "toggledFrom",
+    before,
+    SHOW_MS,
+  );
   const { state, name } = await afterwards(asking, done);
   // A page that takes it away, as a list of things to do does, has acted on it.
   return { state: state ?? checked, name, changed: state !== before };
@@ -79,7 +87,9 @@ async function closeList(context: HelperContext, control: PageElement): Promise<
   if (!(await staysOpen())) return;
   await sendKeys(context, { press: "Escape" }, control.sessionId);
   if (!(await staysOpen())) return;
-  await context.ask("warnOfPart", { message: `The list of ${control.ref} is still open. Click beside it to close it.` });
+  await context.ask("warnOfPart", {
+    message: `The list of ${control.ref} is still open. Click beside it to close it.`,
+  });
 }
 
 async function chooseAllInList(context: HelperContext, control: PageElement, choices: string[], deadline: Deadline) {

@@ -28,7 +28,11 @@ async function inputBehind(context: HelperContext, opener: PageElement, fileCoun
   await intercept(true);
   try {
     const opened = await retrying(deadline, CLICKABLE, async () => {
-      const opening = context.events.next(isChooser, context.clock, Math.min(ACTIVATION_MS, deadline.leftMs + CLICK_MS));
+      const opening = context.events.next(
+        isChooser,
+        context.clock,
+        Math.min(ACTIVATION_MS, deadline.leftMs + CLICK_MS),
+      );
       await clickElement(context, opener);
       return opening;
     });
