@@ -30,7 +30,7 @@ function firstVisit(mcp: Mcp) {
       return reply;
     },
     /** The ref, as source text, of the one line that starts so. */
-    ref(line: RegExp) {
+    ref: (line: RegExp) => {
       const found = [...visit.page.matchAll(new RegExp(`^ *(@e\\d+) ${line.source}`, "gm"))];
       expect(found.length, `${line.source} in\n${visit.page}`).toBe(1);
       return JSON.stringify(found[0][1]);

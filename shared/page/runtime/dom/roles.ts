@@ -16,7 +16,7 @@ const EDITORS = ["CodeMirror", "monaco-editor", "ace_editor"];
 
 /** Those fields, for which the editor itself stands. */
 const EDITOR_INPUTS =
-  ".monaco-editor :is(.native-edit-context, .inputarea, .ime-text-area), .CodeMirror > div > textarea, .ace_text-input";
+  ".monaco-editor :is(.native-edit-context, .inputarea, .ime-text-area), .CodeMirror > div > textarea, .CodeMirror-code, .ace_text-input";
 
 const BY_TAG = new Map(
   Object.entries({
