@@ -99,6 +99,12 @@ declare function ensureRealTab(): Promise<{ targetId: string; url: string; title
 /** The first cross-site frame whose address holds `urlPart`, as `{targetId, url, title, type}`, or `null`. Pass it to `switchTab`, or its `targetId` to `js`. */
 declare function iframeTarget(urlPart: string): Promise<{ targetId: string; url: string; title: string; type: string } | null>;
 
+/** The tab's last 200 fetches, XHRs and form posts, oldest first, each `{id, method, url, status, type}`. It shows the API behind a page. A tool that uses it does not run on Kernel. */
+declare function requests(filter?: { urlPart?: string; method?: string }): Promise<{ id: string; method: string; url: string; status: number | null; type: "fetch" | "xhr" | "form" }[]>;
+
+/** `{requestHeaders, requestBody, responseHeaders, responseBody}` of one of `requests()`, without cookie and authorization values. A binary body is a `data:` address. A tool that uses it does not run on Kernel. */
+declare function requestDetails(id: string): Promise<{ requestHeaders: Record<string, string>; requestBody: string | null; responseHeaders: Record<string, string>; responseBody: string | null }>;
+
 /** Fetches an address from outside the page, without cookies, and returns the body as text. A status outside 200–299 throws. */
 declare function httpGet(url: string, headers?: Record<string, string> | null, timeoutSec?: number): Promise<string>;
 
@@ -157,6 +163,8 @@ declare const browser: {
   closeTab: typeof closeTab;
   ensureRealTab: typeof ensureRealTab;
   iframeTarget: typeof iframeTarget;
+  requests: typeof requests;
+  requestDetails: typeof requestDetails;
   httpGet: typeof httpGet;
   waitForDownload: typeof waitForDownload;
   readFile: typeof readFile;

@@ -1,18 +1,21 @@
-const HARMLESS_COMMAND = /^(select|move|delete|undo|redo|insert|scroll)/i;
-const CONTROL_OR_META = 0b110;
-/** C, V, X and Y. */
-const LETTER_CODES = [67, 86, 88, 89];
-const INSERT_AND_DELETE_CODES = [45, 46];
+import type { ClipboardAction } from "../protocol/stand-ins.ts";
 
-/** Whether an input event could copy, cut or paste. It errs on the side of yes. */
-export function usesClipboard(event: Record<string, unknown>): boolean {
-  const { commands, button, key, code, keyIdentifier } = event;
-  const named = (pattern: RegExp) =>
-    [key, code, keyIdentifier].some((name) => typeof name === "string" && pattern.test(name));
-  if (button === "middle" || named(/^(copy|cut|paste)$/i)) return true;
-  if (Array.isArray(commands) && !commands.every((command) => HARMLESS_COMMAND.test(command))) return true;
+export const MODIFIER = { alt: 1, control: 2, meta: 4, shift: 8 };
+
+const KEYS = { c: 67, v: 86, x: 88, insert: 45, delete: 46 };
+
+/** What a key event would do with the clipboard, on any system. */
+export function clipboardAction(event: Record<string, unknown>): ClipboardAction | undefined {
+  const { commands, key, code, keyIdentifier, windowsVirtualKeyCode } = event;
+  const names = [key, code, keyIdentifier].map((name) => String(name).toLowerCase().replace(/^key/, ""));
+  const is = (name: keyof typeof KEYS) => names.includes(name) || Number(windowsVirtualKeyCode) === KEYS[name];
+  const commanded = (word: string) =>
+    names.includes(word) || [commands].flat().some((command) => String(command).toLowerCase().startsWith(word));
   const modifiers = Number(event.modifiers ?? 0);
-  const keyCode = Number(event.windowsVirtualKeyCode);
-  if (modifiers !== 0 && (INSERT_AND_DELETE_CODES.includes(keyCode) || named(/^(insert|delete)$/i))) return true;
-  return (modifiers & CONTROL_OR_META) !== 0 && (LETTER_CODES.includes(keyCode) || named(/^(key)?[cvxy]$/i));
+  // With Alt too it is AltGr, which types a character.
+  const chord = (modifiers & (MODIFIER.control | MODIFIER.meta)) !== 0 && (modifiers & MODIFIER.alt) === 0;
+  const shift = (modifiers & MODIFIER.shift) !== 0;
+  if (commanded("paste") || commanded("yank") || (chord && is("v")) || (shift && is("insert"))) return "paste";
+  if (commanded("cut") || (chord && is("x")) || (shift && !chord && is("delete"))) return "cut";
+  return commanded("copy") || (chord && (is("c") || is("insert"))) ? "copy" : undefined;
 }

@@ -1,10 +1,9 @@
 import { isRecord } from "../base/text.ts";
-import { usesClipboard } from "./clipboard.ts";
 import type { Facts } from "./facts.ts";
 import type { Check, MethodRule } from "./method-rule.ts";
 import { METHODS } from "./methods.ts";
 import { type RequestFacts, type RequestView, viewRequest } from "./requests.ts";
-import { decideDestination, decideSite, notAllowed, type Refusal, type Rights, type Site } from "./sites.ts";
+import { decideDestination, decideSite, notAllowed, permits, type Refusal, type Rights, type Site } from "./sites.ts";
 
 export type Params = Record<string, unknown>;
 
@@ -46,7 +45,9 @@ const requestChecker =
     const request: RequestFacts | undefined = typeof value === "string" ? facts[lookUp](value) : undefined;
     if (!request) return UNSEEN_REQUEST;
     const maker = request.document ?? request.hops.at(-1) ?? "";
-    if (enough.includes(viewRequest(rights, request))) return [maker];
+    // Changing a request to a site, or reading its answer, is a use of that site too.
+    if (enough.includes(viewRequest(rights, request)))
+      return [maker, ...request.hops.filter((hop) => permits(rights, hop))];
     const refusals = [maker, ...request.hops.toReversed()].map((site) => decideSite(rights, site));
     return refusals.find((refusal) => refusal !== null) ?? UNSEEN_REQUEST;
   };
@@ -105,12 +106,11 @@ function sitesNeeded({ needs }: MethodRule, params: Params, facts: Facts, named:
     case "subject":
       return named ? [] : [facts.page()];
     case "page":
+    case "input":
       return [facts.page()];
     case "process":
     case "tab":
       return [facts.page(), ...facts.frames(needs)];
-    case "input":
-      return usesClipboard(params) ? [facts.page(), ...facts.frames("tab")] : [facts.page()];
     case "dialog": {
       const dialog = facts.dialog();
       return dialog && params.accept !== false && dialog.type !== "beforeunload" ? [dialog.site] : [];

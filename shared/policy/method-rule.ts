@@ -40,7 +40,7 @@ export interface MethodRule {
    * - `subject`: what its checked parameters name; if they name nothing, the page.
    * - `process`: every frame that shares the page's process.
    * - `tab`: every frame of the tab.
-   * - `input`: the page. Copy and paste need every frame of the tab.
+   * - `input`: the page, and the frame that the engine finds under the pointer or with the focus.
    * - `dialog`: the dialog's site, though any dialog may be dismissed.
    * - `nothing`: it leaves the site, or its reply is pruned to what is permitted.
    */

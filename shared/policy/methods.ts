@@ -97,8 +97,10 @@ export const METHODS: Record<string, MethodRule> = {
 
   "Input.dispatchDragEvent": input("type x y modifiers", { data: "dragData" }),
   "Input.dispatchKeyEvent": input(
-    "type modifiers timestamp text unmodifiedText keyIdentifier code key windowsVirtualKeyCode nativeVirtualKeyCode " +
+    "type modifiers timestamp text unmodifiedText keyIdentifier code key windowsVirtualKeyCode " +
       "autoRepeat isKeypad isSystemKey location commands",
+    // With it the key also reaches the browser's own menus, Paste among them.
+    { nativeVirtualKeyCode: "dropped" },
   ),
   "Input.dispatchMouseEvent": input(
     "type x y modifiers timestamp button buttons clickCount force tangentialPressure tiltX tiltY twist deltaX deltaY " +
@@ -201,6 +203,9 @@ export const METHODS: Record<string, MethodRule> = {
   }),
   "Runtime.releaseObject": { needs: "nothing", plain: "objectId" },
   "Runtime.releaseObjectGroup": { needs: "nothing", plain: "objectGroup" },
+
+  // The reply is pruned to the cookies that the caller may see.
+  "Storage.getCookies": pageless("", { browserContextId: "refused" }),
 
   // Answered from the caller's own tabs.
   "Target.activateTarget": local("targetId"),

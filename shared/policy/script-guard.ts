@@ -19,11 +19,19 @@ function allowedHost(domain: string): string {
   return `${registrableDomain(`sub.${domain}`) === domain ? "(?:.+\\.)?" : ""}${literal(domain)}`;
 }
 
+/** An expression for whether a document's site is permitted, and none of the domains that are `barred`. */
+export function siteTest({ grants, tool }: Rights, barred: string[]): string {
+  const origin = `location.protocol+location.hostname+":"+(location.port||(location.protocol==="https:"?443:80))`;
+  const granted = `${oneOf(grants.patterns.map(grantedOrigin))}.test(${origin})`;
+  const among = (domains: readonly string[]) => `${oneOf(domains.map(allowedHost))}.test(location.hostname)`;
+  return `${granted}&&${tool ? among(tool.domains) : "true"}&&!${among(barred)}`;
+}
+
 /**
- * A new-document script that does nothing outside the permitted sites. The source goes inside a function, because a
+ * A new-document script that does nothing unless `test` holds. The source goes inside a function, because a
  * top-level declaration would take effect before any guard.
  */
-export function guardScript({ grants, tool }: Rights, source: string): string {
+export function guardScript(test: string, source: string): string {
   try {
     // Only a whole script is sure not to close the function that holds it.
     parse(source, { ecmaVersion: "latest", allowHashBang: false });
@@ -31,8 +39,5 @@ export function guardScript({ grants, tool }: Rights, source: string): string {
     const line = (error as { loc?: { line: number } }).loc?.line;
     throw new CodedError("invalid_input", `The new-document script has a syntax error on line ${line}.`);
   }
-  const origin = `location.protocol+location.hostname+":"+(location.port||(location.protocol==="https:"?443:80))`;
-  const granted = `${oneOf(grants.patterns.map(grantedOrigin))}.test(${origin})`;
-  const allowed = tool ? `${oneOf(tool.domains.map(allowedHost))}.test(location.hostname)` : "true";
-  return `if(${granted}&&${allowed})(function(){\n${source}\n}).call(this)`;
+  return `if(${test})(function(){\n${source}\n}).call(this)`;
 }

@@ -45,8 +45,8 @@ export const browserRequests = {
   syncLibrary: z.object({ namespace: text }),
   /** Replaces this client's `dev` layer, which ends with its connection. Files carry their `source`. */
   setDevTools: z.object({ files: z.array(toolFileSchema) }),
-  openTab: z.object({ url: z.string() }),
-  navigateTab: z.object({ tab_id: tabId, url: z.string() }),
+  openTab: z.object({ url: z.string(), look: flag }),
+  navigateTab: z.object({ tab_id: tabId, url: z.string(), look: flag }),
   showTab: z.object({ tab_id: tabId, message: text, wait_sec: z.number().min(0).max(TIMING.maxSec).optional() }),
   closeTab: z.object({ tab_id: tabId }),
   listTabs: z.object({}),

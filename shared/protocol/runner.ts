@@ -92,6 +92,8 @@ export const portRequests = {
   waitForNetworkIdle: scoped({ idleMs: ms, timeoutMs: ms }),
   /** The oldest download of this call's tabs that was not yet returned, once it has finished; `null` in time-out. */
   waitForDownload: scoped({ timeoutMs: ms }),
+  requests: scoped({}),
+  requestDetails: scoped({ id: text }),
   listTabs: scoped({}),
   /** Its number, or `null` if there is none. */
   attachedTab: scoped({}),
@@ -135,6 +137,22 @@ export interface TabInfo {
   withheld?: true;
 }
 
+export interface RequestBrief {
+  id: string;
+  method: string;
+  url: string;
+  /** `null` while it has none, or if it failed. */
+  status: number | null;
+  type: "fetch" | "xhr" | "form";
+}
+
+export interface RequestDetails {
+  requestHeaders: Record<string, string>;
+  requestBody: string | null;
+  responseHeaders: Record<string, string>;
+  responseBody: string | null;
+}
+
 export interface PageState {
   tab: TabInfo;
   /** The attached session: the tab's, or that of one of its out-of-process frames. */
@@ -161,6 +179,8 @@ export interface PortResults extends PageResults {
   waitForLoad: boolean;
   waitForNetworkIdle: boolean;
   waitForDownload: null | { path: string; url: string; bytes: number };
+  requests: RequestBrief[];
+  requestDetails: RequestDetails;
   listTabs: TabInfo[];
   attachedTab: number | null;
   session: { sessionId: string };

@@ -142,7 +142,7 @@ export interface DefinitionListing {
   warnings?: Warning[];
 }
 
-export type LoadedTab = Tab & ToolListing;
+export type LoadedTab = Tab & ToolListing & { page?: string };
 
 export type TextChannel = "write" | "stdout" | "stderr";
 
@@ -157,6 +157,8 @@ export interface ReplResult {
   content_truncated: boolean;
   /** Of a cell that wrote nothing: its last expression, or what it returned. */
   value?: unknown;
+  /** Of a cell that acted or navigated and has not read the page since: what it shows now, or what changed. */
+  page?: string;
   duration_ms: number;
   tab_id?: number;
   error?: string;

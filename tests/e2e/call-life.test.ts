@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { codesOf, refOf, siteTools, toolFile } from "../fixtures/tools.ts";
+import { answerApproval } from "../support/control.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 
 let h: Harness;
@@ -228,6 +229,7 @@ test("a page's call whose document navigates away finishes, and is recorded as u
     const stub = (await document.modelContext.getTools()).find(({ name }) => name.endsWith(".leave"));
     void document.modelContext.executeTool(stub, {});
   });
+  await answerApproval(h.browser, true);
   await until(async () => (await latest()).origin === "page" && (await latest()).status !== "running");
   const record = await mcp.must("get_invocation", { invocation_id: (await latest()).invocation_id });
   expect(record).toMatchObject({ tool: "cdp/leave", status: "completed", output: "?left", delivered: false });
@@ -369,5 +371,5 @@ test("a pattern that backtracks for ever in a site's input, or in an output, is 
   for (const result of await Promise.all([run(one, "take", { input }), run(two, "pattern/give", { input })])) {
     expect([result.output, codesOf(result)]).toEqual([input, ["schema_unchecked"]]);
   }
-  expect(await run(one, "take", { input: { text: "b" } })).toMatchObject({ code: "invalid_input" });
+  expect(codesOf(await run(one, "take", { input: { text: "b" } }))).toEqual(["pattern_miss"]);
 });

@@ -157,11 +157,8 @@ describe("state", () => {
 
   test("a sleep past the deadline is named as the stuck step, and what follows it never runs", async () => {
     const reply = await cell("await waitMs(9000); repl.write('after')", { session_id: "loop", timeout_sec: 1 });
-    expect(reply).toMatchObject({
-      repl_terminated: true,
-      content: [],
-      error: expect.stringContaining("waiting for waitMs"),
-    });
+    expect(reply).toMatchObject({ content: [], error: expect.stringContaining("waiting for waitMs") });
+    expect(reply.repl_terminated).toBeUndefined();
   });
 
   test("code has the documented globals, and no way out", async () => {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "no
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { listingWith, namesOf, siteTools, toolFile, written } from "../fixtures/tools.ts";
+import { answerApproval } from "../support/control.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 
 const MARKER = "MARKER-41d9";
@@ -77,18 +78,15 @@ describe("a frame that is not granted", () => {
     });
   });
 
-  test("rules out search, printing, copy and paste", async () => {
+  test("rules out search and printing", async () => {
     const attempts = `for (const attempt of [
       () => cdp("DOM.performSearch", { query: "button" }),
       () => cdp("Page.printToPDF"),
-      () => pressKey("c", ["Control"]),
-      () => pressKey("Insert", ["Shift"]),
-      () => cdp("Input.dispatchKeyEvent", { type: "keyDown", key: "a", commands: ["paste"] }),
       () => pressKey("a", ["Control"]),
     ]) repl.write(await attempt().then(() => "ok", (error) => error.code));`;
     const run = async () => written(await cellAt("/framed?site=bank.shop", attempts)).split("\n");
-    expect(await run()).toEqual([...Array(5).fill("site_not_granted"), "ok"]);
-    await withGrant("bank.shop", async () => expect(await run()).toEqual(Array(6).fill("ok")));
+    expect(await run()).toEqual([...Array(2).fill("site_not_granted"), "ok"]);
+    await withGrant("bank.shop", async () => expect(await run()).toEqual(Array(3).fill("ok")));
   });
 });
 
@@ -113,7 +111,6 @@ test("our content script's world is neither listed nor reachable", async () => {
 });
 
 test.each([
-  ["Storage.getCookies", {}],
   ["Network.getAllCookies", {}],
   ["Network.loadNetworkResource", { url: "http://b.localhost/", options: {} }],
   ["Page.captureSnapshot", {}],
@@ -268,7 +265,7 @@ describe("a call that a page makes", () => {
     page.evaluate(
       async (name, times, refusals) => {
         const { promise, resolve } = Promise.withResolvers();
-        window.released = promise;
+        window.released = refusals > 0 && promise;
         const refused = () => (--refusals === 0 && resolve(1), "refused");
         const stub = (await document.modelContext.getTools()).find((tool) => tool.name.endsWith(`.${name}`));
         const calls = Array.from({ length: times }, () => document.modelContext.executeTool(stub, {}));
@@ -301,7 +298,9 @@ describe("a call that a page makes", () => {
     await mcp.must("install_tool", { namespace: "paged", source });
     await withGrant("b", async () => {
       const page = await h.browser.openTab(shop("/"));
-      expect(await until(() => callStub(page, "reach"))).toEqual([
+      const approved = (pending) =>
+        Promise.all([pending, answerApproval(h.browser, true, true)]).then(([value]) => value);
+      expect(await approved(until(() => callStub(page, "reach")))).toEqual([
         [
           "Shop",
           1,
@@ -312,6 +311,7 @@ describe("a call that a page makes", () => {
           "site_not_allowed",
         ],
       ]);
+      await approved(callStub(page, "slow"));
       expect((await callStub(page, "slow", 12, 4)).filter((result) => result === "refused")).toHaveLength(4);
       await page.close();
     });

@@ -98,7 +98,8 @@ export class MemoryDriver implements Driver {
     if (method === "Page.getFrameTree") return { frameTree: { frame: this.#frame(tabId) } };
     if (method === "Runtime.enable") this.#announceContext(tabId);
     if (method === "Page.navigate" && url) await this.navigate(tabId, url);
-    if (method !== "Runtime.evaluate" || !expression) return {};
+    // The engine's own scripts are longer than any test's.
+    if (method !== "Runtime.evaluate" || !expression || expression.length > 100) return { result: {} };
     const value = expression === "document.readyState" ? "complete" : await this.#run(tabId, expression);
     return { result: { value } };
   }
@@ -115,7 +116,7 @@ export class MemoryDriver implements Driver {
     const [engineEnd, pageEnd] = channelPair();
     const tools = ["hold", "echo"].map((name) => ({ name, description: name }));
     const answer = async (method: string, params: unknown) => {
-      if (method === "report") return { url, webmcp: "on", tools };
+      if (method === "report") return { url, webmcp: "on", native: true, tools };
       if (method === "runSiteTool") return { json: JSON.stringify(await this.#run(tabId, Object(params).name)) };
       return undefined;
     };

@@ -30,7 +30,7 @@ export async function memoryEngine() {
     await peer.call("hello", { protocol: PROTOCOL, key, name: `client ${clients}`, all_tabs: false, ...hello });
     return {
       peer,
-      open: async (url = "https://a.test/") => (await peer.call("openTab", { url })).tab_id,
+      open: async (url = "https://a.test/") => (await peer.call("openTab", { url, look: false })).tab_id,
       invoke: (tool: string, tab_id: number, more = {}) => peer.call("invoke", { tool, tab_id, ...more }),
       cell: (code: string, more = {}, options = {}) =>
         peer.call("repl", { code, screenshot_on_error: false, ...more }, options),

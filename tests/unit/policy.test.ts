@@ -8,7 +8,7 @@ import { filterEvent } from "../../shared/policy/events.ts";
 import { Grants } from "../../shared/policy/grants.ts";
 import { METHODS } from "../../shared/policy/methods.ts";
 import { viewRequest } from "../../shared/policy/requests.ts";
-import { guardScript } from "../../shared/policy/script-guard.ts";
+import { guardScript, siteTest } from "../../shared/policy/script-guard.ts";
 import { mayFetchPrivately, permits } from "../../shared/policy/sites.ts";
 
 const seeded = { seed: 3, numRuns: 1000 };
@@ -128,7 +128,7 @@ test("a new-document script runs on exactly the permitted sites", () => {
   fc.assert(
     fc.property(anyRights, site, (rights, origin) => {
       const realm = { location: new URL(origin), ran: false };
-      runInNewContext(guardScript(rights, "ran = true; function hoisted() {} // comment"), realm);
+      runInNewContext(guardScript(siteTest(rights, []), "ran = true; function hoisted() {} // comment"), realm);
       expect([realm.ran, "hoisted" in realm]).toEqual([permits(rights, origin), false]);
     }),
     { ...seeded, numRuns: 300 },

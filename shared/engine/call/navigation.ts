@@ -3,7 +3,7 @@ import { CodedError, hasCode, ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import { until } from "../../base/waiting.ts";
 import { decideDestination, originOf } from "../../policy/sites.ts";
-import type { Connection } from "../debugger/connection.ts";
+import { type Connection, WarningPage } from "../debugger/connection.ts";
 import type { Dialog, PageModel } from "../debugger/page-model.ts";
 import { dialogRefusal } from "../tab/dialogs.ts";
 import type { Tab } from "../tab/tab.ts";
@@ -25,6 +25,10 @@ export function requireDestination(url: string): void {
   if (refusal) throw new CodedError("invalid_input", `url: ${refusal.message}`);
 }
 
+export function warnNotLoaded(call: Call, url: string, problem: string): void {
+  call.trace.warn("navigation_failed", `${originOf(url)} did not load: ${problem}.`);
+}
+
 /** Waits out any navigation under way, for at most `ms`. A dialog ends the wait. */
 export async function awaitMilestone(call: Call, tab: Tab, milestone: Milestone, ms: number = TIMING.loadMs) {
   const deadline = call.clock.now() + ms;
@@ -42,6 +46,20 @@ export async function awaitMilestone(call: Call, tab: Tab, milestone: Milestone,
   await until(tab.changes, () => tab.closed || tab.info.status !== "loading", left());
 }
 
+/** For a tab that the debugger cannot enter, or cannot take elsewhere. Gives what went wrong, as far as can be seen. */
+export async function navigateUnseen(call: Call, tab: Tab, url: string): Promise<string | undefined> {
+  const before = tab.top;
+  await tab.driver.navigate(tab.id, url);
+  await awaitMilestone(call, tab, "complete");
+  const connection = await tab.debugger.attach().catch(ignore);
+  await until(tab.changes, () => !connection || connection.closed || connection.ready(), call.bounds(TIMING.answerMs));
+  if (connection) call.trace.retract("debugger_unavailable");
+  if (connection?.page.mainFrame()?.unreachableUrl)
+    return "Chrome shows an error or a warning, as for a bad certificate";
+  const stayed = before && tab.top === before && tab.info.url !== new URL(url).href;
+  return stayed ? "the tab is still on its last page" : undefined;
+}
+
 /** Gives what went wrong, if anything is known to have. */
 async function navigate(call: Call, tab: Tab, connection: Connection, url: string): Promise<string | undefined> {
   const reply = connection.send<Protocol.Page.NavigateResponse>("Page.navigate", { url });
@@ -53,27 +71,29 @@ async function navigate(call: Call, tab: Tab, connection: Connection, url: strin
   const first = await until(tab.changes, () => answered || objectionOf(connection.page), call.bounds(TIMING.loadMs));
   if (!first) return "it gave no answer in 15 s, and is still being waited for";
   if (first !== true) throw call.refuse(dialogRefusal(call.rights(), first));
-  const lost = (error: unknown) => (hasCode(error, "debugger_unavailable") ? undefined : Promise.reject(error));
-  return (await reply.catch(lost))?.errorText;
+  try {
+    return (await reply).errorText;
+  } catch (error) {
+    if (error instanceof WarningPage) return navigateUnseen(call, tab, url);
+    if (!hasCode(error, "debugger_unavailable")) throw error;
+    return undefined;
+  }
 }
 
 /** Loads `url` for at most 15 s, and tells whether the tab got there. If not, the reason is a warning of the call. */
 export async function load(call: Call, tab: Tab, url: string, milestone: Milestone): Promise<boolean> {
   const deadline = call.clock.now() + TIMING.loadMs;
-  const before = tab.top;
+  const startedAt = Date.now();
   const connection = await call.tryAttach(tab);
   await until(tab.changes, () => !connection || connection.closed || connection.ready(), call.bounds(TIMING.answerMs));
   call.enter(tab);
-  let problem: string | undefined;
-  if (connection && !connection.closed) problem = await navigate(call, tab, connection, url);
-  else await tab.driver.navigate(tab.id, url);
+  const seen = connection && !connection.closed;
+  const problem = await (seen ? navigate(call, tab, connection, url) : navigateUnseen(call, tab, url));
+  tab.connection?.wake.acted(startedAt);
   // A crash that was reported up to now was the last document's.
   tab.debugger.crashed = false;
   await awaitMilestone(call, tab, milestone, deadline - call.clock.now());
-  const unseen = !connection || connection.closed;
-  if (unseen && before && tab.top === before && tab.info.url !== new URL(url).href)
-    problem ??= "the tab is still on its last page";
-  if (problem) call.trace.warn("navigation_failed", `${originOf(url)} did not load: ${problem}.`);
+  if (problem) warnNotLoaded(call, url, problem);
   return !problem;
 }
 

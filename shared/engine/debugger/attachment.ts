@@ -4,7 +4,7 @@ import { Emitter } from "../../base/waiting.ts";
 import type { Client } from "../client.ts";
 import type { CdpLink, DetachReason } from "../ports.ts";
 import { Connection } from "./connection.ts";
-import type { RawEvent } from "./request-ledger.ts";
+import { keepRecent, type RawEvent, type SentRequest } from "./request-ledger.ts";
 
 export type Interruption = DetachReason | "crashed";
 
@@ -41,6 +41,7 @@ export class Attachment {
   readonly interruptions = new Emitter<Interruption>();
   /** Those who have set lasting state on the present connection. */
   readonly stateOwners = new Set<StateOwner>();
+  readonly recentRequests = new Map<string, SentRequest>();
   connection: Connection | undefined;
   /** The tab was seen to crash, and has not been loaded since. */
   crashed = false;
@@ -126,6 +127,7 @@ export class Attachment {
     const link = await this.#link().catch((error: unknown) => Promise.reject(new AttachRefused(error)));
     const connection: Connection = new Connection(link, {
       changed: () => this.#changes.emit(),
+      sent: (request) => keepRecent(this.recentRequests, request),
       crashed: () => this.connection === connection && this.#interrupt("crashed"),
       event: (event) => {
         this.events.emit(event);

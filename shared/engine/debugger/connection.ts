@@ -1,9 +1,12 @@
 import type { Protocol } from "devtools-protocol";
 import { CodedError, ignore } from "../../base/errors.ts";
+import holdPrintCode from "../../page/gate/hold-print.ts?bundle";
+import { originOf, type Site, UNKNOWN_SITE } from "../../policy/sites.ts";
 import { CdpFailure, type CdpLink } from "../ports.ts";
-import { type EventHandlers, handleEvent, PageModel, ROOT } from "./page-model.ts";
-import { type RawEvent, RequestLedger } from "./request-ledger.ts";
+import { type EventHandlers, type FrameState, handleEvent, PageModel, ROOT } from "./page-model.ts";
+import { type RawEvent, RequestLedger, type SentRequest } from "./request-ledger.ts";
 import { EARLY_SCRIPT } from "./runtime-world.ts";
+import { Wake } from "./wake.ts";
 
 const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter: [{ type: "iframe" }] };
 /** Never acknowledged, so it costs nothing; it only keeps a background tab painting at full rate. */
@@ -12,10 +15,21 @@ const IDLE_SCREENCAST = { format: "jpeg", quality: 1, maxWidth: 8, maxHeight: 8 
 export interface ConnectionEvents {
   changed(): void;
   event(event: RawEvent): void;
+  sent(request: SentRequest): void;
   crashed(): void;
 }
 
-export function debuggerLost(): CodedError {
+/** Chrome drops the debugger, in place of running a command, while it shows a warning of its own. */
+export class WarningPage extends CodedError {
+  constructor() {
+    const message =
+      "The tab shows a warning of Chrome's own, as for a bad certificate, which cannot be read or passed. Go to another address, or ask the user.";
+    super("debugger_unavailable", message);
+  }
+}
+
+function debuggerLost(page: PageModel): CodedError {
+  if (page.mainFrame()?.unreachableUrl) return new WarningPage();
   return new CodedError(
     "debugger_unavailable",
     "The debugger was detached from the tab, so a command that was under way may or may not have run. " +
@@ -27,6 +41,7 @@ export function debuggerLost(): CodedError {
 export class Connection {
   readonly page: PageModel;
   readonly requests: RequestLedger;
+  readonly wake: Wake;
   /** Settles once the browser has said whether the tab had already crashed. */
   readonly greeted: Promise<void>;
   closed = false;
@@ -35,13 +50,19 @@ export class Connection {
   readonly #events: ConnectionEvents;
   readonly #ready = new Set<string>();
   readonly #starting = new Set<string>();
+  /** By session, as its parent announced it. */
+  readonly #announced = new Map<string, FrameState>();
   readonly #pending = new Set<(error: Error) => void>();
 
   readonly #handlers: EventHandlers = {
     "Target.attachedToTarget": ({ sessionId, targetInfo }) => {
-      if (targetInfo.type === "iframe") this.#setUp(sessionId);
+      const { type, targetId: id, parentFrameId: parentId, url } = targetInfo;
+      if (type !== "iframe") return;
+      this.#announced.set(sessionId, { id, parentId, session: sessionId, url, unreachableUrl: undefined });
+      this.#setUp(sessionId);
     },
     "Target.detachedFromTarget": ({ sessionId }) => {
+      this.#announced.delete(sessionId);
       this.#ready.delete(sessionId);
       this.#starting.delete(sessionId);
       this.page.removeSession(sessionId);
@@ -61,7 +82,14 @@ export class Connection {
     this.#link = link;
     this.#events = events;
     this.page = new PageModel(() => events.changed());
-    this.requests = new RequestLedger(this.page);
+    this.wake = new Wake(this.page);
+    this.requests = new RequestLedger(this.page, {
+      changed: () => events.changed(),
+      sent: (request) => {
+        this.wake.requested(request);
+        events.sent(request);
+      },
+    });
     link.onEvent = (method, params, session = ROOT) => this.#receive({ method, params, session });
     this.greeted = this.send("Inspector.enable").then(ignore, ignore);
     this.#setUp(ROOT);
@@ -77,8 +105,18 @@ export class Connection {
     return this.#starting.size === 0;
   }
 
+  /** Every frame with its site, also one in another process that has not answered yet. */
+  frames(): (FrameState & { site: Site })[] {
+    const silent = [...this.#announced.values()].filter(({ session }) => !this.ready(session));
+    const known = [...this.page.frames.values()].filter(({ id }) => !silent.some((frame) => frame.id === id));
+    return [
+      ...known.map((frame) => ({ ...frame, site: this.page.siteOf(frame.id) ?? UNKNOWN_SITE })),
+      ...silent.map((frame) => ({ ...frame, site: /^https?:/.test(frame.url) ? originOf(frame.url) : UNKNOWN_SITE })),
+    ];
+  }
+
   send<Reply = unknown>(method: string, params: object = {}, session = ROOT): Promise<Reply> {
-    if (this.closed) return Promise.reject(debuggerLost());
+    if (this.closed) return Promise.reject(debuggerLost(this.page));
     return new Promise<Reply>((resolve, reject) => {
       this.#pending.add(reject);
       this.#link.send(method, params, session || undefined).then(
@@ -88,7 +126,7 @@ export class Connection {
         },
         (error: unknown) => {
           this.#pending.delete(reject);
-          reject(error instanceof CdpFailure ? error : debuggerLost());
+          reject(error instanceof CdpFailure ? error : debuggerLost(this.page));
         },
       );
     });
@@ -110,7 +148,7 @@ export class Connection {
     this.closed = true;
     this.#link.onEvent = undefined;
     this.#link.onDetach = undefined;
-    for (const reject of this.#pending) reject(debuggerLost());
+    for (const reject of this.#pending) reject(debuggerLost(this.page));
     await this.#link.detach().catch(ignore);
   }
 
@@ -125,6 +163,7 @@ export class Connection {
     void send("DOM.enable");
     void send("Network.enable");
     if (session === ROOT) {
+      void send("Page.addScriptToEvaluateOnNewDocument", { source: `${holdPrintCode}.holdPrint()` });
       void send("Page.startScreencast", IDLE_SCREENCAST);
       known.push(this.#readReadyState().catch(ignore));
     }

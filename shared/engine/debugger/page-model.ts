@@ -42,6 +42,9 @@ export class PageModel {
   /** The site of every document that a session's own frame has held, oldest first. */
   readonly visits = new Map<string, Site[]>();
   readyState: "loading" | "interactive" | "complete" = "loading";
+  /** When the top document was seen to arrive, and to finish loading. */
+  committedAt = 0;
+  loadedAt = 0;
   dialog: Dialog | null = null;
   readonly #mainFrames = new Map<string, string>();
   readonly #contexts = new Map<string, Map<number, Context>>();
@@ -64,7 +67,9 @@ export class PageModel {
       if (restored || typeof pending !== "string" || pending === frame.loaderId) this.#endNavigation(frame.id);
       if (this.#mainFrames.get(session) === frame.id && isWeb(frame.url))
         this.visits.get(session)?.push(originOf(frame.url));
-      if (!frame.parentId) this.readyState = restored ? "complete" : "loading";
+      if (frame.parentId) return;
+      this.readyState = restored ? "complete" : "loading";
+      this.committedAt = this.loadedAt = Date.now();
     },
     "Page.navigatedWithinDocument": ({ frameId, url }) => {
       const frame = this.frames.get(frameId);
@@ -92,7 +97,9 @@ export class PageModel {
       if (session === ROOT && this.readyState === "loading") this.readyState = "interactive";
     },
     "Page.loadEventFired": (_, session) => {
-      if (session === ROOT) this.readyState = "complete";
+      if (session !== ROOT) return;
+      this.readyState = "complete";
+      this.loadedAt = Date.now();
     },
     "Page.javascriptDialogOpening": (dialog) => {
       this.dialog = { ...dialog, site: isWeb(dialog.url) ? dialog.url : (this.siteOf(dialog.frameId) ?? UNKNOWN_SITE) };

@@ -4,6 +4,11 @@ import { originOf, type Site, UNKNOWN_SITE } from "../../policy/sites.ts";
 import type { EventHandlers, PageModel } from "./page-model.ts";
 
 const KEPT_REQUESTS = 2000;
+const KEPT_RECENT = 200;
+const KEPT_BODY_CHARS = 64 * 1024;
+/** A response of unknown length that goes on this long, after its headers or its first bytes, is taken for a stream. */
+const STREAM_MS = { silent: 2500, talking: 1000 };
+const STREAM_TYPES = /event-stream|ndjson|json-?(l|seq)|stream\+json|mixed-replace/;
 const SCRIPTED_TYPES = ["Fetch", "XHR", "EventSource"];
 
 export interface RawEvent {
@@ -12,7 +17,40 @@ export interface RawEvent {
   session: string;
 }
 
+/** A request as the page made it, and how it went. */
+export interface SentRequest {
+  id: string;
+  method: string;
+  url: string;
+  type: string;
+  session: string;
+  frameId: string | undefined;
+  loaderId: string;
+  facts: RequestFacts;
+  headers: Protocol.Network.Headers;
+  /** `true` if it is one that only Chrome holds. */
+  body: string | boolean;
+  startedAt: number;
+  answeredAt?: number;
+  /** For a stream, when it was seen to be one. */
+  endedAt?: number;
+  /** Before any redirect, and after the last. */
+  status?: number;
+  finalStatus?: number;
+  responseHeaders?: Protocol.Network.Headers;
+  mimeType?: string;
+  failure?: string;
+}
+
+export interface LedgerEvents {
+  sent(request: SentRequest): void;
+  changed(): void;
+}
+
 interface Entry {
+  sent?: SentRequest;
+  /** Its length is unknown, and none of its body has come. */
+  silent?: boolean;
   facts?: RequestFacts;
   /** No further redirect can come. */
   answered?: boolean;
@@ -24,23 +62,31 @@ function header(headers: Protocol.Network.Headers, wanted: string): string | und
   return Object.entries(headers).find(([name]) => name.toLowerCase() === wanted)?.[1];
 }
 
-function keep<Value>(map: Map<string, Value>, id: string, value: Value): Value {
+function keep<Value>(map: Map<string, Value>, id: string, value: Value, most = KEPT_REQUESTS): Value {
   map.set(id, value);
-  if (map.size > KEPT_REQUESTS) map.delete(map.keys().next().value ?? id);
+  if (map.size > most) map.delete(map.keys().next().value ?? id);
   return value;
 }
 
-/** What the checkpoint needs to know of a tab's recent requests. */
+/** Keeps the fetches, XHRs and form posts, for `requests()`. */
+export function keepRecent(recent: Map<string, SentRequest>, request: SentRequest): void {
+  const { id, type, method } = request;
+  if (type === "Fetch" || type === "XHR" || (type === "Document" && method !== "GET"))
+    keep(recent, id, request, KEPT_RECENT);
+}
+
+/** What is known of the requests that one connection has seen. */
 export class RequestLedger {
-  /** By request id: its frame and loader. */
-  readonly #inFlight = new Map<string, { frameId: string | undefined; loaderId: string }>();
+  readonly #inFlight = new Map<string, SentRequest>();
   readonly #entries = new Map<string, Entry>();
   readonly #paused = new Map<string, RequestFacts>();
   readonly #page: PageModel;
+  readonly #events: LedgerEvents;
   lastActivityAt = Date.now();
 
   readonly handlers: EventHandlers = {
-    "Network.requestWillBeSent": ({ requestId, request, type = "Other", frameId, loaderId, documentURL }) => {
+    "Network.requestWillBeSent": (event, session) => {
+      const { requestId, request, type = "Other", frameId, loaderId, documentURL, redirectResponse } = event;
       const entry = this.#entry(requestId);
       const document = /^https?:/.test(documentURL) ? originOf(documentURL) : this.#siteOf(frameId);
       entry.facts ??= {
@@ -49,25 +95,54 @@ export class RequestLedger {
         scripted: SCRIPTED_TYPES.includes(type),
       };
       entry.facts.hops.push(request.url);
-      // A stream never ends, and a worker's script ends in a session that we do not watch.
-      if (type !== "EventSource" && loaderId) this.#inFlight.set(requestId, { frameId, loaderId });
       this.lastActivityAt = Date.now();
+      if (entry.sent) entry.sent.status ??= redirectResponse?.status;
+      // A stream never ends, and a worker's script ends in a session that we do not watch.
+      if (entry.sent || type === "EventSource" || !loaderId) return;
+      const { method, url, headers, postData, hasPostData = false } = request;
+      const body = postData !== undefined && postData.length <= KEPT_BODY_CHARS ? postData : hasPostData;
+      const where = { session, frameId, loaderId, facts: entry.facts };
+      entry.sent = { id: requestId, method, url, type, headers, body, startedAt: Date.now(), ...where };
+      this.#inFlight.set(requestId, entry.sent);
+      this.#events.sent(entry.sent);
     },
     "Network.requestWillBeSentExtraInfo": ({ requestId, headers }) => {
       const entry = this.#entry(requestId);
       entry.sentCookies ||= header(headers, "cookie") !== undefined;
+      if (entry.facts) entry.facts.sentCookies = entry.sentCookies;
     },
-    "Network.responseReceived": ({ requestId, response: { headers, url } }) => {
+    "Network.responseReceived": ({ requestId, response: { headers, url, status, mimeType } }) => {
       const entry = this.#entry(requestId);
       entry.answered = true;
       if (!entry.facts) return;
+      entry.facts.sentCookies = entry.sentCookies;
+      if (entry.sent) {
+        Object.assign(entry.sent, {
+          status: entry.sent.status ?? status,
+          finalStatus: status,
+          answeredAt: Date.now(),
+          responseHeaders: headers,
+          mimeType,
+        });
+        entry.silent = entry.facts.scripted && header(headers, "content-length") === undefined;
+        if (entry.silent) this.#takeForStream(requestId, STREAM_TYPES.test(mimeType) ? 0 : STREAM_MS.silent);
+      }
       // A service worker may answer with another address's response.
       if (originOf(url) !== originOf(entry.facts.hops.at(-1) ?? "")) entry.facts.hops.push(url);
       const credentials = header(headers, "access-control-allow-credentials") === "true";
       entry.facts.cors = { origin: header(headers, "access-control-allow-origin"), credentials };
     },
     "Network.loadingFinished": ({ requestId }) => this.#finish(requestId),
-    "Network.loadingFailed": ({ requestId }) => this.#finish(requestId),
+    "Network.loadingFailed": ({ requestId, errorText, canceled }) => {
+      const request = this.#inFlight.get(requestId);
+      if (request && !canceled) request.failure = errorText;
+      this.#finish(requestId);
+    },
+    "Network.dataReceived": ({ requestId }) => {
+      const entry = this.#entry(requestId);
+      if (entry.silent) this.#takeForStream(requestId, STREAM_MS.talking);
+      entry.silent = false;
+    },
     "Network.webSocketCreated": ({ requestId, url }, session) => {
       // The event names no frame, so it has an owner only in a process that holds one site.
       const [site = UNKNOWN_SITE, other] = new Set(this.#page.framesIn(session).map(({ id }) => this.#siteOf(id)));
@@ -86,7 +161,8 @@ export class RequestLedger {
     "Fetch.authRequired": (event) => this.#pause(event),
   };
 
-  constructor(page: PageModel) {
+  constructor(page: PageModel, events: LedgerEvents) {
+    this.#events = events;
     this.#page = page;
   }
 
@@ -130,7 +206,13 @@ export class RequestLedger {
     keep(this.#paused, requestId, { hops: [request.url], document, scripted: false });
   }
 
-  #finish(requestId: string): void {
-    if (this.#inFlight.delete(requestId)) this.lastActivityAt = Date.now();
+  #takeForStream(requestId: string, afterMs: number): void {
+    setTimeout(() => this.#finish(requestId) && this.#events.changed(), afterMs);
+  }
+
+  #finish(requestId: string): boolean {
+    const request = this.#inFlight.get(requestId);
+    if (request) request.endedAt = this.lastActivityAt = Date.now();
+    return this.#inFlight.delete(requestId);
   }
 }

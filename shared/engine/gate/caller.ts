@@ -5,8 +5,9 @@ import { TIMING } from "../../base/limits.ts";
 import { Emitter, Sequence, sleep, until } from "../../base/waiting.ts";
 import { filterEvent } from "../../policy/events.ts";
 import type { Facts } from "../../policy/facts.ts";
-import { type Rights, type Site, UNKNOWN_SITE } from "../../policy/sites.ts";
+import type { Rights } from "../../policy/sites.ts";
 import type { CdpEvent } from "../../protocol/runner.ts";
+import type { Clipped } from "../../protocol/stand-ins.ts";
 import type { Call } from "../call/call.ts";
 import type { Client } from "../client.ts";
 import { AttachRefused, type StateOwner } from "../debugger/attachment.ts";
@@ -21,7 +22,6 @@ import type { Gate } from "./gate.ts";
 
 /** Chrome tells nobody when another extension's frame goes, so a refused attach is tried again for a moment. */
 const ATTACH_RETRY = { times: 12, ms: 100 };
-const KEPT_DOWNLOADS = 100;
 
 /** A tab, or one of its out-of-process frames, as code names it. */
 export interface Target {
@@ -56,14 +56,17 @@ export class Caller implements StateOwner {
   readonly worldPrefix = `${randomId(6)}:`;
   /** Only what it may see. */
   readonly events = new Emitter<CdpEvent & { attached: boolean }>();
+  /** Every event of the tabs that it may listen to, and of their popups. Not for its code. */
+  readonly heard = new Emitter<{ tab: Tab; event: RawEvent }>();
   readonly closed = new Emitter();
   /** Keeps commands in order while each waits for its checks. */
   readonly order = new Sequence();
-  readonly downloads: { url: string; site: Site; startedAt: number }[] = [];
   /** The connections on which it has turned interception on. */
   readonly intercepting = new WeakSet<Connection>();
   /** The lasting commands that it has sent, and those of them whose effect was since dropped. */
   readonly lasting = { set: new Set<string>(), dropped: new Set<string>() };
+  /** What it has copied. The user's own clipboard is never read or written. */
+  clipboard: Clipped = {};
   /** A REPL may use more folders than a tool. */
   fromRepl = false;
   /** Unset between a REPL's cells. */
@@ -114,7 +117,15 @@ export class Caller implements StateOwner {
     this.running.enter(tab);
     if (this.#tabs.has(tab)) return tab;
     const stopListening = tab.debugger.events.on((event) => this.#hear(tab, event));
-    this.#tabs.set(tab, [stopListening, tab.lost.on((loss) => loss === "closed" && this.#tabs.delete(tab))]);
+    const hearPopup = (popup: Tab) =>
+      this.#tabs
+        .get(tab)
+        ?.push(popup.debugger.events.on((event) => this.#tabs.has(popup) || this.heard.emit({ tab: popup, event })));
+    this.#tabs.set(tab, [
+      stopListening,
+      tab.popups.on(hearPopup),
+      tab.lost.on((loss) => loss === "closed" && this.#tabs.delete(tab)),
+    ]);
     return tab;
   }
 
@@ -156,6 +167,12 @@ export class Caller implements StateOwner {
     const attached = this.attached?.tabId === tab.id && this.attached.frameId === frameId;
     this.events.emit({ method, params, sessionId: sessionIdOf({ tabId: tab.id, frameId }), attached });
     return true;
+  }
+
+  /** Notes a command that sets lasting debugger state, or undoes it. */
+  sentSetting(method: string, enabled: boolean): void {
+    if (enabled) this.lasting.set.add(method);
+    else this.lasting.set.delete(method);
   }
 
   stateDropped(): void {
@@ -210,10 +227,6 @@ export class Caller implements StateOwner {
     if (!listening) return;
     if (method === "Page.javascriptDialogOpening" && connection.page.dialog)
       this.call?.refuse(dialogRefusal(this.rights(), connection.page.dialog));
-    if (method === "Page.downloadWillBegin" && this.downloads.length < KEPT_DOWNLOADS) {
-      const site = connection.page.siteOf(String(params.frameId)) ?? UNKNOWN_SITE;
-      this.downloads.push({ url: String(params.url), site, startedAt: Date.now() });
-      tab.changed();
-    }
+    this.heard.emit({ tab, event: { method, params, session } });
   }
 }

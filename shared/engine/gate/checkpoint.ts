@@ -1,14 +1,21 @@
+import type { Protocol } from "devtools-protocol";
+import { hasCode } from "../../base/errors.ts";
 import { isRecord } from "../../base/text.ts";
+import { maySeeCookie } from "../../policy/cookies.ts";
 import { decide, type Params, type Permit, ruleFor } from "../../policy/decide.ts";
 import type { MethodRule } from "../../policy/method-rule.ts";
 import { pruneReply } from "../../policy/replies.ts";
-import { type Refusal, UNKNOWN_SITE } from "../../policy/sites.ts";
-import { awaitMilestone } from "../call/navigation.ts";
+import { decideSite, type Refusal, type Site, UNKNOWN_SITE } from "../../policy/sites.ts";
+import { registrableDomain } from "../../tools/domains.ts";
+import { navigateUnseen, warnNotLoaded } from "../call/navigation.ts";
 import { AttachRefused } from "../debugger/attachment.ts";
+import { WarningPage } from "../debugger/connection.ts";
 import type { Dialog } from "../debugger/page-model.ts";
 import { CdpFailure } from "../ports.ts";
 import { type Caller, type Place, type Target, targetOfSession } from "./caller.ts";
 import { NO_FACTS } from "./facts.ts";
+import { aimInput } from "./guards/input.ts";
+import { refreshScripts } from "./guards/scripts.ts";
 import { answerLocally } from "./local-commands.ts";
 import { needsPin, pin, prepare } from "./parameters.ts";
 import { type Errand, pass, requireStillPermitted } from "./passage.ts";
@@ -18,6 +25,7 @@ const CONTEXT_GONE = /^(uniqueContextId not found|Cannot find context with speci
 /** These name their context, object or request, so a navigation cannot change what they are about. */
 const PINNED = /^(Runtime|Network|Fetch)\./;
 const NAVIGATIONS = ["Page.navigate", "Page.reload", "Page.navigateToHistoryEntry"];
+const RELEASES = ["keyUp", "mouseReleased"];
 
 export interface Command {
   method: string;
@@ -43,6 +51,8 @@ class CommandErrand implements Errand<unknown> {
   #sent = { params: {} as Params, visits: 0 };
   /** A context that Chrome has said is gone, though no event has yet. */
   #deadContext: unknown;
+  /** The sites of the frames that an input event would reach. */
+  #reached: Site[] = [];
 
   constructor(caller: Caller, { method, params = {}, sessionId, patienceMs, untimed }: Command, rule: MethodRule) {
     this.name = `CDP ${method}`;
@@ -93,20 +103,26 @@ class CommandErrand implements Errand<unknown> {
   judge(place: Place): Permit | Refusal {
     const caller = this.#caller;
     const verdict = decide(caller.rights(), this.#method, this.#pinned(place), caller.facts(place));
-    if ("code" in verdict || this.#method !== "Page.navigate") return verdict;
-    return { sites: [...verdict.sites, String(this.#given.url)] };
+    if ("code" in verdict) return verdict;
+    const [refusal] = this.#reached.flatMap((site) => decideSite(caller.rights(), site) ?? []);
+    if (refusal) return { ...refusal, message: `This input would go to an embedded frame. ${refusal.message}` };
+    const destination = this.#method === "Page.navigate" ? [String(this.#given.url)] : [];
+    return { sites: [...verdict.sites, ...this.#reached, ...destination] };
   }
 
   async prepare(place: Place): Promise<() => Promise<unknown>> {
     const [caller, method, params] = [this.#caller, this.#method, this.#pinned(place)];
     const { tab, connection, session } = place;
     const { page } = connection;
-    const send = await prepare(caller, place, method, this.#rule, params);
+    await refreshScripts(caller, place);
+    const ready = await prepare(caller, place, method, this.#rule, params);
+    const aimed = this.#rule.needs === "input" ? await aimInput(caller, place, method, ready.params) : undefined;
+    this.#reached = aimed?.sites ?? [];
+    const { send } = aimed ?? ready;
     return () => {
-      if (this.#rule.lasting) {
-        tab.debugger.stateOwners.add(caller);
-        caller.lasting.set.add(method);
-      }
+      if (this.#rule.lasting) tab.debugger.stateOwners.add(caller);
+      if (method.endsWith(".disable")) caller.sentSetting(method.replace("disable", "enable"), false);
+      else if (this.#rule.lasting) caller.sentSetting(method, params.enabled !== false);
       if (method === "Fetch.enable") caller.intercepting.add(connection);
       if (NAVIGATIONS.includes(method))
         page.expectNavigation(typeof params.frameId === "string" ? params.frameId : page.mainFrame(session)?.id);
@@ -131,6 +147,14 @@ class CommandErrand implements Errand<unknown> {
       const refusal = "code" in again && again.code !== "command_not_allowed" ? again : undefined;
       requireStillPermitted(caller, [...permit.sites, ...visits.slice(this.#sent.visits)], refusal);
     }
+    if (method === "Page.navigate" && typeof reply.errorText === "string" && !reply.isDownload)
+      warnNotLoaded(caller.running, String(this.#given.url), reply.errorText);
+    if (method === "Storage.getCookies") {
+      const unapproved = caller.gate.unapprovedDomains(caller.running);
+      const shown = (cookie: Protocol.Network.Cookie) =>
+        maySeeCookie(rights, cookie) && !unapproved.includes(registrableDomain(cookie.domain.replace(/^\./, "")));
+      return { cookies: (reply.cookies as Protocol.Network.Cookie[]).filter(shown) };
+    }
     return pruneReply(rights, facts, method, reply);
   }
 }
@@ -147,8 +171,11 @@ export async function passCheckpoint(caller: Caller, command: Command): Promise<
     if (method === "Page.navigate" && !command.sessionId && !caller.attached) await caller.home(true);
     return await new CommandErrand(caller, command, rule).run();
   } catch (error) {
+    // The press opened the dialog, which the caller is told of.
+    if (hasCode(error, "dialog_open") && RELEASES.includes(String(params.type))) return {};
     if (error instanceof CdpFailure) throw new Error(`CDP ${method} failed: ${error.message} (code ${error.cdpCode})`);
-    if (method === "Page.navigate" && error instanceof AttachRefused) return navigateWithoutDebugger(caller, command);
+    if (method === "Page.navigate" && (error instanceof AttachRefused || error instanceof WarningPage))
+      return navigateWithoutDebugger(caller, command);
     throw error;
   }
 }
@@ -160,7 +187,7 @@ async function navigateWithoutDebugger(caller: Caller, { params = {}, sessionId 
   await caller.gate.authorize(call, () => decide(caller.rights(), "Page.navigate", { url, frameId }, NO_FACTS));
   await caller.gate.approve(call, String(url));
   const tab = caller.join((sessionId ? targetOfSession(sessionId) : await caller.home()).tabId);
-  await tab.driver.navigate(tab.id, String(url));
-  await awaitMilestone(call, tab, "committed");
-  return { frameId: await tab.targetId() };
+  const errorText = await navigateUnseen(call, tab, String(url));
+  if (errorText) warnNotLoaded(call, String(url), errorText);
+  return { frameId: await tab.targetId(), errorText };
 }

@@ -4,10 +4,11 @@ import { ignore } from "../../base/errors.ts";
 import setFilesModule from "../../page/set-files.ts?bundle";
 import type { Params } from "../../policy/decide.ts";
 import type { MethodRule } from "../../policy/method-rule.ts";
-import { guardScript } from "../../policy/script-guard.ts";
 import { decideSite, notAllowed, permits, UNKNOWN_SITE } from "../../policy/sites.ts";
 import { CdpFailure } from "../ports.ts";
 import type { Caller, Place } from "./caller.ts";
+import { guardedScreenshot } from "./guards/screenshot.ts";
+import { addScript, removeScript } from "./guards/scripts.ts";
 
 type NodeRef = { nodeId: unknown } | { backendNodeId: unknown };
 
@@ -61,7 +62,6 @@ export async function prepare(caller: Caller, place: Place, method: string, rule
     }
     if (value === undefined) continue;
     if (check === "dropped" || check === "refused") delete params[name];
-    if (check === "newDocumentScript") params[name] = guardScript(caller.rights(), value as string);
     if (check === "node") await requireReachable(caller, place, { nodeId: value });
     if (check === "backendNode") {
       await Promise.all([value].flat().map((backendNodeId) => requireReachable(caller, place, { backendNodeId })));
@@ -76,8 +76,14 @@ export async function prepare(caller: Caller, place: Place, method: string, rule
     }
   }
   if (method === "DOM.setFileInputFiles" && params.files && place.tab.driver.remote)
-    return uploadBytes(caller, place, params);
-  return () => place.connection.send(method, params, place.session);
+    return { params, send: await uploadBytes(caller, place, params) };
+  const plain = () => place.connection.send(method, params, place.session);
+  const guarded: Record<string, () => Promise<unknown>> = {
+    "Page.captureScreenshot": () => guardedScreenshot(caller, place, plain),
+    "Page.addScriptToEvaluateOnNewDocument": () => addScript(caller, place, params),
+    "Page.removeScriptToEvaluateOnNewDocument": () => removeScript(caller, place, params.identifier),
+  };
+  return { params, send: guarded[method] ?? plain };
 }
 
 /** Whether the command is an evaluation in the session's own document, which we must name for it. */

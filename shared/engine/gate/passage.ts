@@ -71,11 +71,25 @@ class Passage<Reply> {
     const held = this.#hold(place);
     if (held) return { wait: held };
     if (!caller.gate.clears(call, errand.judge(place))) return { wait: this.#authorize(place) };
-    const send = await errand.prepare(place);
+    const send = await this.#prepare(place);
+    if (!send) return { wait: undefined };
     call.enter(place.tab);
     const permit = errand.judge(place);
     const changed = place.connection.closed || errand.obstacle(place) || !caller.gate.clears(call, permit);
     return changed || "code" in permit ? { wait: undefined } : { place, permit, reply: send() };
+  }
+
+  /** A dialog would keep it from ending, and with it every later command, the one that answers the dialog too. */
+  async #prepare(place: Place): Promise<(() => Promise<Reply>) | undefined> {
+    const { tab, connection } = place;
+    const { name, pageless } = this.#errand;
+    const stopWatching = new AbortController();
+    const bounds = { ms: pageless ? undefined : TIMING.commandMs, signal: stopWatching.signal };
+    const blocked = until(tab.changes, () => !pageless && connection.page.dialog, bounds).then((dialog) => {
+      if (!dialog) throw new Error(`${name} failed: it was not sent, because the page is not answering (code -32000)`);
+      return undefined;
+    });
+    return Promise.race([this.#errand.prepare(place), blocked]).finally(() => stopWatching.abort());
   }
 
   #left(ms: number): number {

@@ -1,4 +1,4 @@
-import { ignore } from "../../base/errors.ts";
+import { type ErrorCode, ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import { within } from "../../base/waiting.ts";
 import type { Request } from "../../protocol/browser.ts";
@@ -10,6 +10,8 @@ import type { Plan, Report } from "../call/pipeline.ts";
 import { cutErrorText } from "../call/record.ts";
 import { sessionIdOf } from "../gate/caller.ts";
 import { judgeSite } from "../gate/gate.ts";
+import { glance, glanceBefore } from "../page/glance.ts";
+import type { PageNote } from "../page/look/news.ts";
 import { endingOfRun, spareOrEnd } from "../run/run-in-worker.ts";
 import { CellOutput } from "./output.ts";
 import type { Repl } from "./repl.ts";
@@ -17,6 +19,8 @@ import { takeScreenshot } from "./screenshot.ts";
 import type { Session } from "./session.ts";
 
 const SCREENSHOT_MS = 3000;
+/** The other codes' messages say all that a picture would. */
+const PAGE_FAULTS: ErrorCode[] = ["target_not_found", "input_mismatch", "step_failed"];
 
 /** One cell, from the moment that it has its REPL and its tab's turn. */
 export class Cell implements Plan<ReplResult> {
@@ -27,6 +31,8 @@ export class Cell implements Plan<ReplResult> {
   readonly #request: Request<"repl">;
   #reply: Promise<unknown> | undefined;
   #value: unknown;
+  #before: PageNote | undefined;
+  #page: string | undefined;
   #output = new CellOutput();
 
   constructor(call: Call, session: Session, repl: Repl, request: Request<"repl">) {
@@ -39,8 +45,11 @@ export class Cell implements Plan<ReplResult> {
 
   async run(): Promise<Ending> {
     const call = this.#call;
-    const { worker, id: replId } = this.#repl;
+    const { caller, effects, worker, id: replId } = this.#repl;
     const { code, screenshot_on_error: wantsScreenshot = true } = this.#request;
+    effects.beforeActing = async () => {
+      this.#before = await glanceBefore(caller);
+    };
     worker.shareClock(call, REPL_CALL);
     this.#reply = worker.peer.call(
       "runCell",
@@ -48,8 +57,8 @@ export class Cell implements Plan<ReplResult> {
       { signal: call.signal },
     );
     const ending = await endingOfRun(this.#reply, ({ value }) => ((this.#value = value), COMPLETED));
-    if (ending.thrown && wantsScreenshot)
-      await call.untimed(() => within(this.#addScreenshot().catch(ignore), { ms: SCREENSHOT_MS }));
+    // The cell has ended, so what follows is not taken from its time.
+    if (!call.ending) await call.untimed(() => this.#lookBack(ending, wantsScreenshot)).catch(ignore);
     return ending;
   }
 
@@ -69,6 +78,9 @@ export class Cell implements Plan<ReplResult> {
 
   reply({ ending, diagnostics, openedTabs, warnings }: Report): ReplResult {
     const { id, alive } = this.#repl;
+    const { notes } = this.#call.trace;
+    const page = this.#page && [...notes.map(({ message }) => message), this.#page].join("\n");
+    const told = [...(warnings ?? []), ...(page ? [] : notes)];
     const lost = alive ? "" : " The REPL was ended, and its bindings are gone.";
     return {
       success: ending.status === "completed",
@@ -76,6 +88,7 @@ export class Cell implements Plan<ReplResult> {
       content: this.#output.content,
       content_truncated: this.#output.truncated,
       value: ending.status === "completed" ? this.#value : undefined,
+      page,
       duration_ms: diagnostics.timing.duration_ms,
       tab_id: this.#call.tab?.id,
       error: ending.text && cutErrorText(ending.text + lost),
@@ -83,8 +96,16 @@ export class Cell implements Plan<ReplResult> {
       stack: diagnostics.error?.stack || undefined,
       repl_terminated: alive ? undefined : true,
       opened_tabs: openedTabs,
-      warnings,
+      warnings: told.length > 0 ? told : undefined,
     };
+  }
+
+  async #lookBack({ thrown, code }: Ending, wantsScreenshot: boolean): Promise<void> {
+    const { trace } = this.#call;
+    const { caller } = this.#repl;
+    if (trace.unread && caller.attached) this.#page = await glance(caller, this.#before);
+    const ofPage = code === undefined ? thrown?.name === "Error" : PAGE_FAULTS.includes(code);
+    if (ofPage && trace.stumbled && wantsScreenshot) await within(this.#addScreenshot(), { ms: SCREENSHOT_MS });
   }
 
   /** Only where it needs no new answer from the user, and could not hang. */

@@ -1,11 +1,13 @@
 import { CodedError } from "../../base/errors.ts";
 import type { PortResults, portRequests } from "../../protocol/runner.ts";
 import type { HandlersOf } from "../../protocol/validate.ts";
+import type { Effects } from "../effects/effects.ts";
+import { listRequests, requestDetails } from "../effects/requests.ts";
+import { waitForLoad, waitForNetworkIdle } from "../effects/waits.ts";
 import type { Caller } from "../gate/caller.ts";
 import { passCheckpoint } from "../gate/checkpoint.ts";
 import { httpGet } from "../gate/http-get.ts";
 import { closeTarget, findTarget, newTab, pageState, sessionFor, tabInfos } from "../gate/targets.ts";
-import { waitForDownload, waitForLoad, waitForNetworkIdle } from "../gate/waits.ts";
 import { pageHandlers } from "../page/handlers.ts";
 
 /** Code often catches these and tries another way, so they are no news to its caller. */
@@ -24,6 +26,7 @@ export type CellPort = {
 /** Code that we started in a worker. */
 export interface Admitted {
   caller: Caller;
+  effects: Effects;
   cell?: CellPort;
 }
 
@@ -33,9 +36,10 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
   const acting =
     <Params extends { call: number }, Reply>(work: (caller: Caller, params: Params) => Reply | Promise<Reply>) =>
     async (params: Params): Promise<Reply> => {
-      const { caller } = admitted(params.call);
+      const { caller, effects } = admitted(params.call);
       const call = caller.running;
       try {
+        if (effects.hold) await effects.hold.then(() => call.signal.throwIfAborted());
         return await work(caller, params);
       } catch (error) {
         const isRefusal = error instanceof CodedError && !TARGET_ERRORS.includes(error.code);
@@ -49,7 +53,6 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
     if (cell) return cell;
     throw new CodedError("command_not_allowed", "Only a REPL cell can do this, not a tool.");
   };
-  const traceOf = (call: number) => admitted(call).caller.call?.trace;
 
   return {
     ...pageHandlers(acting),
@@ -57,7 +60,9 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
     pageState: acting(pageState),
     waitForLoad: acting((caller, { timeoutMs }) => waitForLoad(caller, timeoutMs)),
     waitForNetworkIdle: acting((caller, { idleMs, timeoutMs }) => waitForNetworkIdle(caller, idleMs, timeoutMs)),
-    waitForDownload: acting((caller, { timeoutMs }) => waitForDownload(caller, timeoutMs)),
+    waitForDownload: acting((_, { call, timeoutMs }) => admitted(call).effects.downloads.next(timeoutMs)),
+    requests: acting(listRequests),
+    requestDetails: acting((caller, { id }) => requestDetails(caller, id)),
     listTabs: acting((caller) => tabInfos(caller)),
     attachedTab: acting((caller) => caller.attached?.tabId ?? null),
     session: acting((caller, { target, attach }) => sessionFor(caller, target, attach)),
@@ -74,11 +79,11 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
       caller.requireClient("path_not_allowed", "files").machine.call("writeFile", { path, extension, base64 }),
     ),
 
-    stepStarted: ({ call, step, helper, line }) => traceOf(call)?.startStep(step, helper, line),
-    stepEnded: ({ call, step, ok }) => traceOf(call)?.endStep(step, ok),
+    stepStarted: (step) => admitted(step.call).effects.stepStarted(step),
+    stepEnded: ({ call, step, ok, ranOut }) => admitted(call).effects.stepEnded(step, ok, ranOut),
     print(params) {
-      const { cell } = admitted(params.call);
-      return cell ? cell.print(params) : traceOf(params.call)?.print(params.level, params.text);
+      const { caller, cell } = admitted(params.call);
+      return cell ? cell.print(params) : caller.call?.trace.print(params.level, params.text);
     },
 
     emitImage: acting((_, params) => cellOf(params).emitImage(params)),

@@ -11,6 +11,7 @@ import type { Call } from "../call/call.ts";
 import { type Ending, NotStarted, returned, threw, unknownOutcome } from "../call/endings.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { CustomTool } from "../catalog/custom-tool.ts";
+import { Effects } from "../effects/effects.ts";
 import type { Caller } from "../gate/caller.ts";
 import { framesOf } from "../gate/targets.ts";
 import { SharedWorker, type Worker, type Workers } from "./workers.ts";
@@ -98,7 +99,8 @@ export async function prepareInWorker(
   return {
     start(input) {
       const budgetMs = call.deadline - call.clock.now();
-      const run = { call: worker.admit({ caller }), name: tool.entry.tool.name, input, matches, baseUrl, budgetMs };
+      const number = worker.admit({ caller, effects: new Effects(caller) });
+      const run = { call: number, name: tool.entry.tool.name, input, matches, baseUrl, budgetMs };
       const options = { signal: call.signal };
       const newSource = worker.hashes.has(hash) ? undefined : source;
       worker.shareClock(call, run.call);

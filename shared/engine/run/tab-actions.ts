@@ -11,7 +11,9 @@ import { closeTab, load, requireDestination } from "../call/navigation.ts";
 import type { Calls, Plan } from "../call/pipeline.ts";
 import type { Listing } from "../catalog/listing.ts";
 import type { Client } from "../client.ts";
+import { Caller } from "../gate/caller.ts";
 import type { Gate } from "../gate/gate.ts";
+import { glance } from "../page/glance.ts";
 import { dialogRefusal } from "../tab/dialogs.ts";
 import type { Ownership } from "../tab/ownership.ts";
 import type { Tab } from "../tab/tab.ts";
@@ -61,13 +63,19 @@ export class TabActions {
     this.#questions = questions;
   }
 
-  open(client: Client, { url }: Request<"openTab">, options: CallOptions): Promise<LoadedTab> {
-    return this.#act({ tool: "open_tab", client, options, url }, (call, tab) => this.#load(call, client, tab, url));
+  open(client: Client, { url, look }: Request<"openTab">, options: CallOptions): Promise<LoadedTab> {
+    return this.#act({ tool: "open_tab", client, options, url }, (call, tab) =>
+      this.#load(call, client, tab, url, look),
+    );
   }
 
-  navigate(client: Client, { tab_id: tabId, url }: Request<"navigateTab">, options: CallOptions): Promise<LoadedTab> {
+  navigate(
+    client: Client,
+    { tab_id: tabId, url, look }: Request<"navigateTab">,
+    options: CallOptions,
+  ): Promise<LoadedTab> {
     const action = { tool: "navigate_tab", client, options, tabId, url };
-    return this.#act(action, (call, tab) => this.#load(call, client, tab, url));
+    return this.#act(action, (call, tab) => this.#load(call, client, tab, url, look));
   }
 
   close(client: Client, { tab_id: tabId }: Request<"closeTab">, options: CallOptions): Promise<{ closed: number }> {
@@ -113,13 +121,14 @@ export class TabActions {
     return this.#calls.perform({ ...source, tabAction: true, plan });
   }
 
-  async #load(call: Call, client: Client, tab: Tab, url: string): Promise<LoadedTab> {
+  async #load(call: Call, client: Client, tab: Tab, url: string, look = true): Promise<LoadedTab> {
     await load(call, tab, url, "complete");
     const readable = () => !tab.closed && parseWebUrl(tab.address) && !tab.showsErrorPage;
     // Where it ended up is what to ask about. A no leaves the tab open, with the refusal among the warnings.
     const keepGoing = (error: unknown) => hasCode(error, "site_not_granted") || Promise.reject(error);
     if (readable()) await this.#gate.authorizeTab(call, tab).catch(keepGoing);
     if (readable() && permits(call.rights(), tab.address)) await tab.currentDocument(call.signal);
+    const page = look && readable() && permits(call.rights(), tab.address) ? await this.#look(call, tab) : undefined;
     const [described] = await describeTabs(client, call.rights(), [tab]);
     if (!described) {
       const message = `Tab ${tab.id} closed while it was loading, as a tab does whose address is a download.`;
@@ -127,7 +136,13 @@ export class TabActions {
     }
     const listing = await this.#listing.tools(client, { tab_id: tab.id, brief: true });
     const dialog = tab.page?.dialog ? [dialogRefusal(call.rights(), tab.page.dialog)] : [];
-    const warnings = [...call.trace.warnings, ...dialog, ...(listing.warnings ?? [])];
-    return { ...described, ...listing, warnings: warnings.length > 0 ? warnings : undefined };
+    const warnings = [...call.trace.warnings, ...call.trace.notes, ...dialog, ...(listing.warnings ?? [])];
+    return { ...described, ...listing, page, warnings: warnings.length > 0 ? warnings : undefined };
+  }
+
+  async #look(call: Call, tab: Tab): Promise<string | undefined> {
+    const caller = new Caller(this.#gate, this.#ownership, call);
+    caller.attached = { tabId: tab.id };
+    return glance(caller).finally(() => caller.close());
   }
 }

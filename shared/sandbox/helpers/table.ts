@@ -10,6 +10,7 @@ import { navigationHelpers } from "./navigation.ts";
 import { pageHelpers } from "./page.ts";
 import { protocolHelpers } from "./protocol.ts";
 import { readingHelpers } from "./reading.ts";
+import { requestHelpers } from "./requests.ts";
 import { screenshotHelpers } from "./screenshot.ts";
 import { tabHelpers } from "./tabs.ts";
 import { transferHelpers } from "./transfers.ts";
@@ -34,6 +35,7 @@ export const HELPERS: Helper[] = [
   ...elementWaits,
   ...waitHelpers,
   ...tabHelpers,
+  ...requestHelpers,
   ...transferHelpers,
   ...scriptHelpers,
   ...protocolHelpers,

@@ -1,8 +1,8 @@
 import { hasCode } from "../../base/errors.ts";
-import { sleep, until, within } from "../../base/waiting.ts";
+import { sleep, until } from "../../base/waiting.ts";
 import { decideSite, UNKNOWN_SITE } from "../../policy/sites.ts";
-import type { PortResults } from "../../protocol/runner.ts";
-import type { Caller, Place } from "./caller.ts";
+import type { Caller, Place } from "../gate/caller.ts";
+import { settle } from "./settle.ts";
 
 /** Waits for `condition` on the attached tab, across reattaches and while it is on a site that is not permitted. */
 export async function waitOnPage(
@@ -58,6 +58,7 @@ async function catchUp(caller: Caller, deadline: number): Promise<void> {
 
 export async function waitForLoad(caller: Caller, timeoutMs: number): Promise<boolean> {
   const deadline = caller.running.clock.now() + timeoutMs;
+  await settle(caller, { ms: timeoutMs });
   await catchUp(caller, deadline);
   const loaded = ({ connection: { page }, session }: Place) =>
     !page.navigating() && !page.navigating(session) && page.readyState === "complete";
@@ -76,26 +77,4 @@ export async function waitForNetworkIdle(caller: Caller, idleMs: number, timeout
     if (deadline <= clock.now()) return false;
     await sleep(Math.min(untilIdle, deadline - clock.now()), signal);
   }
-}
-
-export async function waitForDownload(caller: Caller, timeoutMs: number): Promise<PortResults["waitForDownload"]> {
-  const { changes, driver } = caller.ownership.tabs;
-  const { machine } = caller.requireClient("path_not_allowed", "files");
-  const call = caller.running;
-  const deadline = call.clock.now() + timeoutMs;
-  const left = () => call.bounds(deadline - call.clock.now());
-  const download = await until(changes, () => caller.downloads.shift(), left());
-  if (!download) return null;
-  const waiting = new AbortController();
-  const finishing = driver.finishedDownload(download.url, download.startedAt, waiting.signal);
-  const finished = await within(finishing, left()).finally(() => waiting.abort());
-  if (!finished) {
-    caller.downloads.unshift(download);
-    return null;
-  }
-  // A file is a response body, so the site that served it must be permitted too.
-  const served = [download.url, finished.finalUrl].filter((url) => /^https?:/.test(url));
-  for (const site of [download.site, ...served])
-    await caller.gate.authorize(call, () => decideSite(caller.rights(), site) ?? { sites: [] });
-  return { ...(await machine.call("keepDownload", { path: finished.path })), url: finished.finalUrl };
 }
