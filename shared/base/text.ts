@@ -34,7 +34,8 @@ export function wellFormedJson(json: string): string {
 
 /** Such as "1 tool" or "1,200 tools". */
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+  // The first use of a locale takes a process several milliseconds.
+  return `${amount < 1000 ? amount : amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 /** `undefined` for text that is not JSON. */

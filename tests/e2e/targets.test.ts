@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { appRoutes } from "../support/bundle-app.ts";
 import { inCell, onPage } from "../support/cells.ts";
 import { type Harness, type Mcp, startHarness } from "../support/harness.ts";
 
@@ -162,6 +163,7 @@ describe("stale targets", () => {
         await look();
         const copies = await codes([{ backendNodeId: node.backendNodeId }]);
         await accessibilitySnapshot();
+        copies.push(await click(node).catch((error) => error.code));
         return [inOtherTab, back, [...copies, ...(await codes([ref, node, { ...node }]))], await codes(["@e99999"])];
       },
       other,
@@ -169,7 +171,7 @@ describe("stale targets", () => {
     expect(seen).toEqual([
       Array(2).fill("stale_target"),
       ["Keep", "Keep"],
-      Array(4).fill("stale_target"),
+      Array(5).fill("stale_target"),
       ["target_not_found"],
     ]);
   });
@@ -188,6 +190,20 @@ describe("stale targets", () => {
     });
     const outcome = ["Delete", "Delete", "stale_target", "stale_target"];
     expect(seen).toEqual([outcome, false, outcome]);
+  });
+
+  test("in a virtual list that reuses its rows, a click deletes the item that was seen or nothing", async () => {
+    Object.assign(h.site.routes, await appRoutes("virtual-list"));
+    const seen = await onPage(mcp, h.site.url("/virtual-list"), async () => {
+      const ref = (await look({ find: "item 2 delete" })).match(/(@e\d+) button Delete/)[1];
+      const node = (await accessibilitySnapshot()).nodes.filter(({ role }) => role === "button")[2];
+      await js("list.scrollTop = 50 * 30");
+      await waitForElement({ text: "item 52" });
+      const errors = [await failure(click(ref)), await failure(click(node))];
+      await click({ role: "button", name: "Delete", within: { role: "row", name: "item 53" } });
+      return [...errors, await js("deleted")];
+    });
+    expect(seen).toEqual([expect.stringContaining("stale_target"), expect.stringContaining("stale_target"), [53]]);
   });
 
   test("a button that an application keeps for its next record is stale, and its menu is not", async () => {

@@ -161,8 +161,8 @@ async function enter(access: PageAccess, frameId: string, send: Send): Promise<W
     if (!context) throw new Error("Execution context was destroyed.");
   }
   const world = new World(access, access.refs.realmOf(frameId, context.uniqueId), context.id, send);
-  if (!world.realm.loaded) await world.load(runtimeCode);
-  world.realm.loaded = true;
+  // Chrome keeps the order of commands, and whatever fails this one fails the next.
+  if (!world.realm.loaded) world.load(runtimeCode).then(() => (world.realm.loaded = true), ignore);
   return world;
 }
 

@@ -15,8 +15,10 @@ const hasArea = ({ width, height }: DOMRect) => width > 0 && height > 0;
 
 /** It has a box, though that may be transparent or out of sight. */
 export function isVisible(element: Element): boolean {
-  const { display, visibility } = getComputedStyle(element);
-  if (visibility !== "visible" || (display !== "contents" && !element.checkVisibility())) return false;
+  if (!element.checkVisibility({ visibilityProperty: true })) {
+    const { display, visibility } = getComputedStyle(element);
+    if (display !== "contents" || visibility !== "visible") return false;
+  }
   // An inline element around floats or blocks has only empty boxes of its own, but bounds that hold them.
   return hasArea(element.getBoundingClientRect()) || boxesOf(element).some(hasArea);
 }
@@ -67,7 +69,12 @@ export function veilOf(element: Element, style: CSSStyleDeclaration, outer: Veil
   }
   const escapes = position === "fixed" || (position === "absolute" && outer === "flow");
   if (outer !== "none" && !escapes) return position === "static" ? outer : "positioned";
-  if (style.overflow === "visible" || display === "inline" || isTag(element, "html", "body")) return "none";
+  if (
+    display === "inline" ||
+    (style.overflowY === "visible" && style.overflowX === "visible") ||
+    isTag(element, "html", "body")
+  )
+    return "none";
   const { width, height } = element.getBoundingClientRect();
   const shut = (width <= 1 && style.overflowX !== "visible") || (height <= 1 && style.overflowY !== "visible");
   if (!shut || isMoving(element)) return "none";
@@ -98,16 +105,18 @@ export const isInline = (display: string) =>
   display === "inline" || display === "contents" || display.startsWith("ruby");
 
 /** It lays out words and elements in one line, though its style makes each a block. */
-export const isSentence = (element: Element, style: CSSStyleDeclaration) =>
-  style.display.endsWith("flex") &&
+export const isSentence = (element: Element, style: CSSStyleDeclaration, display = style.display) =>
+  display.endsWith("flex") &&
   style.flexDirection === "row" &&
   childrenOf(element).some((child) => child.nodeType === Node.TEXT_NODE && child.nodeValue?.trim());
 
-export function isScrollable(element: Element, { overflow, overflowX, overflowY }: CSSStyleDeclaration): boolean {
-  if (overflow === "visible" || isTag(element, "html", "body")) return false;
+export function isScrollable(element: Element, style: CSSStyleDeclaration): boolean {
+  const { overflowY } = style;
+  // Where one axis scrolls, the other is never `visible`.
+  if (overflowY === "visible" || isTag(element, "html", "body")) return false;
   const scrolls = (how: string, extra: () => number) => (how === "auto" || how === "scroll") && extra() > 4;
   return (
     scrolls(overflowY, () => element.scrollHeight - element.clientHeight) ||
-    scrolls(overflowX, () => element.scrollWidth - element.clientWidth)
+    scrolls(style.overflowX, () => element.scrollWidth - element.clientWidth)
   );
 }

@@ -79,14 +79,16 @@ class Walk {
     const isStandIn = outer.veil === "none" && isRestyled(element) && isVisible(element);
     const veil = isStandIn ? "none" : veilOf(element, style, outer.veil);
     if (veil === "all") return;
-    const around = { ...outer, veil, cursor: style.cursor, inSentence: isSentence(element, style) };
-    const isBlock = !outer.inSentence && !isInline(style.display) && !style.display.startsWith("inline");
+    const { display, cursor } = style;
+    const around = { ...outer, veil, cursor, inSentence: isSentence(element, style, display) };
+    const isBlock = !outer.inSentence && !isInline(display) && !display.startsWith("inline");
+    const gap = isInline(display) ? "" : " ";
     if (isBlock || element.localName === "br") flow.break();
-    else if (!isInline(style.display)) flow.write(" ");
+    else flow.write(gap);
     if (veil === "none" && style.visibility === "visible") this.#shown(element, style, around, outer.cursor, flow);
     else this.#content(element, style, around, flow);
     if (isBlock) flow.break();
-    else if (!isInline(style.display)) flow.write(" ");
+    else flow.write(gap);
   }
 
   #content(element: Element, style: CSSStyleDeclaration, around: Around, flow: Flow): Flow {
