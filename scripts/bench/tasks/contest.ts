@@ -42,6 +42,7 @@ export class Contest {
   async #attempt(player: Player, title: string, work: Work, { lesson = false, known = "" } = {}) {
     const errand = await this.#task.arrange({ ...this.#apps, serial: ++this.#serial, lesson, file: player.file });
     if (errand.answer?.length === 0) throw new Error(`The server has no answer to: ${errand.text}`);
+    if (await errand.done?.()) throw new Error(`The server has this done already: ${errand.text}`);
     const talk = new Conversation(player, `${errand.text}\n${known}`);
     await player.reset();
     await sleep(REST_MS);
