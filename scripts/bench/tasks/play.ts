@@ -97,8 +97,12 @@ export async function perform(player: Player, errand: Errand, plan: Plan, talk: 
   let seen = "";
   for (const [index, leg] of errand.legs.entries()) {
     const view = viewsFor(player, leg)[plan[index] ?? -1];
-    seen = await talk.say(player.calls(leg.steps, handlesIn(player, seen), view));
-    const missing = view ? lacking(player, errand, index, view, seen) : [];
+    const handleOf = handlesIn(player, seen);
+    const lacks = () => (view ? lacking(player, errand, index, view, seen) : []);
+    seen = await talk.say(player.calls(leg.steps, handleOf, view));
+    // A view may come before the page has finished. An agent would look again, and pay for it.
+    if (lacks().length > 0) seen = await talk.say(player.calls([], handleOf, view));
+    const missing = lacks();
     if (missing.length > 0) throw new Stuck(`The reply to leg ${index + 1} does not show: ${missing.join(", ")}`);
   }
 }
