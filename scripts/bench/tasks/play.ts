@@ -85,9 +85,10 @@ export async function rehearse(player: Player, errand: Errand, talk: Conversatio
     }
     enough.sort((a, b) => a.cost - b.cost);
     const [best] = enough;
-    if (!best) throw new Stuck(`No view shows what is needed after leg ${index + 1}.`);
+    const read = enough.find(({ place }) => leg.confirms || place < player.views.length);
+    if (!best || !read) throw new Stuck(`No view shows what is needed after leg ${index + 1}.`);
     plans.searching.push(best.place);
-    plans.reading.push((enough.find(({ place }) => leg.confirms || place < player.views.length) ?? best).place);
+    plans.reading.push(read.place);
     seen = best.reply;
   }
   return plans;

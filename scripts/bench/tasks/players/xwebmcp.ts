@@ -44,7 +44,10 @@ export async function xwebmcp({ workspace }: TestBrowser): Promise<Player> {
     toolList: (mcp.client.getInstructions() ?? "") + JSON.stringify(tools),
     savesTools: tools.some(({ name }) => name === "save_tool"),
     file: (name, content) => workspace.write(relative(workspace.dir, join(workspace.home.scratch, name)), content),
-    views: [REPLY, ...["await look({within:{role:'main'}})", "await pageText({role:'main'})"].map(view)],
+    views: [
+      REPLY,
+      ...["await look()", "await look({within:{role:'main'}})", "await pageText({role:'main'})"].map(view),
+    ],
     searches: (words) => [find(words.join("|"))],
     confirmations: (text) => [REPLY, find(text)],
     handle,
