@@ -188,6 +188,25 @@ describe("look", () => {
     await fc.assert(fc.asyncProperty(page, budget, holds), { seed: 7, numRuns: 25, endOnFailure: true });
   });
 
+  test("a fold names its links, which are targets within it", async () => {
+    const links = (names: string) =>
+      names
+        .split(" ")
+        .map((name) => `<a href="#${name}">${name}</a> `)
+        .join("");
+    const html = `<nav>${links("Home Help")}</nav><nav>${links("Read Edit History")}</nav>
+      <main><a href="#">Edit</a>${times(20, () => `<p>${"Some words. ".repeat(8)}</p>`)}</main>`;
+    const seen = await on(html, async () => {
+      const fold = (await look()).split("\n")[1];
+      await click({ role: "link", name: "Edit", within: fold.split(" ")[0] });
+      return [fold, await js("location.hash")];
+    });
+    expect(seen.map(unnumbered)).toEqual([
+      "@e navigation (5 links, folded): Home | Help | Read | Edit | History",
+      "#Edit",
+    ]);
+  });
+
   test("refuses a budget that nothing fits, and a fold as an element", async () => {
     const seen = await on(
       times(99, (n) => `<p>Line ${n}</p>`),
@@ -268,7 +287,9 @@ describe("pageText and readTable", () => {
     h.site.routes["/bad.pdf"] = { headers, body: "%PDF-1.4 cut short" };
     const seen = await onPage(mcp, h.site.url("/bill.pdf"), async () => [await pageText(), await look()]);
     expect(seen).toEqual(["Invoice für März\n\nTotal 42", expect.stringContaining("read it with pageText")]);
-    expect(await on(`Bill<iframe src="/bill.pdf"></iframe>`, () => pageText())).toContain("Total 42");
+    expect(
+      await on(`Bill<iframe src="/bill.pdf"></iframe><embed src="/bill.pdf" type="application/pdf">`, () => pageText()),
+    ).toMatch(/^Bill(\nInvoice[^]*?Total 42){2}$/);
     expect(await onPage(mcp, h.site.url("/bad.pdf"), () => failure(pageText()))).toContain("could not be read");
   });
 });

@@ -44,6 +44,8 @@ export interface Part {
   length?: number | undefined;
   /** Finds the beginning again if lines have come or gone before it. */
   firstId?: ElementId | undefined;
+  /** The elements of its outermost lines, as they were when it was last shown. */
+  members?: Held[];
   /** The part is the rest of these matches. */
   search?: { find: string; skip: number };
 }
@@ -83,8 +85,13 @@ export class Refs {
   }
 
   refOfPart(part: Part, reader: object): string {
-    const { scope, holder, ...range } = part;
-    return this.#name(holder.realm, JSON.stringify([scope?.id, holder.id, range]), part, reader);
+    const { scope, holder, from, length, firstId, search } = part;
+    return this.#name(
+      holder.realm,
+      JSON.stringify([scope?.id, holder.id, from, length, firstId, search]),
+      part,
+      reader,
+    );
   }
 
   partOf(ref: string): Part | undefined {
@@ -104,7 +111,7 @@ export class Refs {
     if (held)
       throw new CodedError(
         "target_not_found",
-        `${ref} is a fold, not an element. Open it with look({within: '${ref}'}), or name what it holds, as in {role: "link", name: "Help"}.`,
+        `${ref} is a fold, not an element. Open it with look({within: '${ref}'}), or name what it holds, as in {role: "link", name: "Help", within: '${ref}'}.`,
       );
     if (number < this.upcoming(reader)) throw staleTarget(ref, `${PAGE_GONE}, or is in another tab`);
     throw new CodedError(
@@ -119,8 +126,8 @@ export class Refs {
       number = this.#last = this.upcoming(reader);
       lastGiven.set(reader, number);
       realm.refs.set(key, number);
-      this.#named.set(number, named);
     }
+    this.#named.set(number, named);
     return `@e${number}`;
   }
 

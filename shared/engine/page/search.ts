@@ -113,6 +113,8 @@ export async function scopesOf(
   { within }: QueryTarget,
   patienceMs?: number,
 ): Promise<Held[] | null> {
+  const members = within && "ref" in within && access.refs.partOf(within.ref)?.members;
+  if (members) return members;
   return within ? (await search(access, within, { limit: MAX_SCOPES, patienceMs })).elements : null;
 }
 

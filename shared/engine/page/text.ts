@@ -21,20 +21,27 @@ export async function ownText(world: World, id: ElementId | null, format: TextFo
   }
 }
 
-async function frameText(access: PageAccess, frameId: string, format: TextFormat): Promise<string> {
-  const read = await visitInner(access, frameId, async (world) => ({ text: await ownText(world, null, format) }));
-  if (typeof read !== "string") return withFrames(access, read.text, format);
-  const url = access.page.frames.get(frameId)?.url;
-  if (url) access.warn(`The text lacks a frame of ${originOf(url)}, which is ${read}.`);
-  return "";
-}
-
-export async function withFrames(access: PageAccess, text: string, format: TextFormat): Promise<string> {
+/** Notes in `lacking` each frame that gave no text. */
+async function spliced(access: PageAccess, text: string, format: TextFormat, lacking: Set<string>): Promise<string> {
   const parts = text.split(MENTION_MARK);
   if (parts.length === 1) return text;
   await access.framesKnown();
-  const texts = await Promise.all(parts.map(async (part, at) => (at % 2 ? frameText(access, part, format) : part)));
+  const frameText = async (frameId: string) => {
+    const read = await visitInner(access, frameId, async (world) => ({ text: await ownText(world, null, format) }));
+    if (typeof read !== "string") return spliced(access, read.text, format, lacking);
+    const url = access.page.frames.get(frameId)?.url;
+    if (url) lacking.add(`${originOf(url)} (${read})`);
+    return "";
+  };
+  const texts = await Promise.all(parts.map(async (part, at) => (at % 2 ? frameText(part) : part)));
   // A frame without text leaves no empty line.
   const joined = texts.map((part, at) => (texts[at - 1] === "" ? part.replace(/^\n+/, "") : part)).join("");
   return joined.replace(/\n+$/, "");
+}
+
+export async function withFrames(access: PageAccess, text: string, format: TextFormat): Promise<string> {
+  const lacking = new Set<string>();
+  const whole = await spliced(access, text, format, lacking);
+  if (lacking.size > 0) access.warn(`The text lacks the frames of ${[...lacking].join(", ")}.`);
+  return whole;
 }

@@ -12,7 +12,7 @@ type Frame = PageState["frames"][number];
 type AxNode = Protocol.Accessibility.AXNode;
 
 const STATES = ["checked", "pressed", "selected", "expanded", "disabled"];
-/** Chrome needs some 20 KB and 0.3 ms for each node, and the tab is dead meanwhile. */
+/** For many more, Chrome takes minutes and gigabytes, and the tab is dead meanwhile. */
 const MAX_NODES = 40_000;
 /** The other frames are given up when none has answered for so long. */
 const FRAME_SILENCE_MS = 2000;

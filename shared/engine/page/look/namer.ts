@@ -31,7 +31,10 @@ export class RefNamer implements Namer {
     const siblings = parent.thing.children;
     // A fold that reaches the end takes in what the page adds there.
     const length = to === siblings?.length ? undefined : to - from;
-    return this.refFor(parent, { from, length, firstId: siblings?.[from]?.id });
+    const { realm } = lines[0] as Line;
+    const things = siblings?.slice(from, to) ?? lines.map(({ thing }) => thing);
+    const members = things.flatMap(({ id }) => (id === undefined ? [] : { realm, id }));
+    return this.refFor(parent, { from, length, firstId: siblings?.[from]?.id, members });
   }
 
   refFor(holder: Line, part: Omit<Part, "scope" | "holder">): string {

@@ -29,7 +29,7 @@ export function isTag<Tag extends keyof HTMLElementTagNameMap>(
   return tags.includes(element?.localName as Tag);
 }
 
-export const isFrame = ({ localName }: Element) => localName === "iframe" || localName === "frame";
+export const isFrame = ({ localName }: Element) => /^(i?frame|embed|object)$/.test(localName);
 
 /** A form's fields hide its own properties by their names, such as `<input name="childNodes">`. */
 function own<Key extends keyof Node>(node: Node, key: Key): Node[Key] {

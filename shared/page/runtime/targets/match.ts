@@ -116,7 +116,8 @@ function byName(query: Named, scope: Element): Match[] {
     if (found.length === 0) byText(scope, plain(query.text), true, found);
     return found;
   }
-  const elements = elementsIn(scope).slice(1);
+  // A fold of links is within itself.
+  const elements = elementsIn(scope).slice(roleOf(scope) === "link" ? 0 : 1);
   if ("role" in query) {
     const name = query.name === undefined ? undefined : plain(query.name);
     return elements.flatMap((element) => byRole(element, query.role, name));

@@ -1,0 +1,50 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { type Harness, type Mcp, startHarness } from "../support/harness.ts";
+
+let h: Harness;
+let mcp: Mcp;
+
+beforeAll(async () => {
+  h = await startHarness({ grantSites: ["a"] });
+  mcp = await h.mcp();
+});
+afterAll(() => h?.close());
+
+/** The reply's `page` after a click on Go, whose handler is `change`. */
+async function newsOf(html: string, change: string): Promise<string> {
+  h.site.routes["/"] =
+    `<!doctype html><title>Page</title>${html}<button onclick="run()">Go</button><script>run = () => { ${change} }</script>`;
+  await mcp.must("browser_repl", { code: `await gotoUrl("${h.site.url("/")}"); await waitForLoad()` });
+  const { page } = await mcp.must("browser_repl", { code: `await click({role: "button", name: "Go"})` });
+  return page.replace(/@e\d+/g, "@e");
+}
+
+test("tells what appeared, changed and went, and nothing of the rest", async () => {
+  const html = `<p>Stays</p><p id="hint">Unsaved</p><input id="box" type="checkbox" aria-label="Done"><dialog id="ask">Sure? <button>Yes</button></dialog>`;
+  expect((await newsOf(html, "hint.remove(); box.checked = true; ask.show()")).split("\n")).toEqual([
+    "appeared:",
+    " @e dialog",
+    "  Sure?",
+    "  @e button Yes [focused]",
+    "changed:",
+    " @e checkbox Done [checked]",
+    "went:",
+    " Unsaved",
+  ]);
+});
+
+test("says that nothing changed, though the focus moved", async () => {
+  expect(await newsOf("<p>Stays</p>", "")).toBe("Nothing visible changed.");
+});
+
+test("keeps within 2,000 characters, however much came, changed and went", async () => {
+  const many = (make: string) => `Array.from({length: 300}, (_, n) => \`${make}\`).join("")`;
+  const html = `<main id="old"></main><div id="fields"></div><script>
+    old.innerHTML = ${many("<p>Old ${n}</p>")}; fields.innerHTML = ${many("<input aria-label=F${n}>")}</script>`;
+  const change = `old.innerHTML = ${many("<p><a href=/>New ${n}</a> text</p>")}; for (const each of fields.children) each.value = "x"; history.pushState(null, "", "/next")`;
+  const page = await newsOf(html, change);
+  expect(page.length).toBeLessThanOrEqual(2000);
+  expect(page).toMatch(
+    /^Page — \S+\/next\nappeared:\n @e link New 0\n[^]*look\(\{within: '@e'\}\)\nchanged:\n @e textbox F0 = x\n[^]*went:\n Old 0\n/,
+  );
+});
