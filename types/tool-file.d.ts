@@ -51,6 +51,8 @@ declare namespace xwebmcp {
 
   interface CdpDefinition extends Described {
     kind: "cdp";
+    /** It begins by going to an address, so a call by name loads no page for it first. */
+    navigates?: boolean;
     /** Runs in a sandbox with the helpers, and goes on across navigations. Only `js` reaches the page's globals. */
     execute: (input: Data, context: Context & { matches: FrameMatch[] }) => unknown;
   }
@@ -78,13 +80,29 @@ declare namespace xwebmcp {
     /** Which of the matches, from 0. */
     nth?: number;
     /** A part of a name is no match. */
-    exact?: boolean;
+    exact?: boolean | "words";
   };
 
   /** In CSS pixels from the corner of the viewport. */
   interface Point {
     x: number;
     y: number;
+  }
+
+  /** What a `step` must bring about. In a path, `:id` stands for a part with a digit, and `*` for anything. */
+  interface Expectation {
+    /** Such as `POST /issues/:id 303`; `true` if it may write in a way that cannot be seen. A check stops here. */
+    writes?: true | string | string[];
+    goesTo?: string;
+    /** Fetches that fill the page, such as `GET /api/search`. They are waited for, and must not fail. */
+    loads?: string | string[];
+    /** Messages that are no trouble. */
+    says?: string | string[];
+    /** Requests whose failure is no trouble. */
+    ignores?: string | string[];
+    opens?: "tab" | "dialog";
+    /** The page then rightly shows a password field. */
+    asksPassword?: boolean;
   }
 
   type TabRef = string | number | { targetId: string };

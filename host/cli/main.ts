@@ -5,6 +5,7 @@ import { VERSION } from "../../shared/base/product.ts";
 import * as add from "./add.ts";
 import * as allow from "./allow.ts";
 import * as attach from "./attach.ts";
+import * as check from "./check.ts";
 import * as demo from "./demo.ts";
 import * as dev from "./dev.ts";
 import * as invoke from "./invoke.ts";
@@ -16,6 +17,7 @@ import * as remove from "./remove.ts";
 import * as repair from "./repair.ts";
 import * as repl from "./repl.ts";
 import * as run from "./run.ts";
+import * as save from "./save.ts";
 import * as setup from "./setup.ts";
 import * as status from "./status.ts";
 import * as tools from "./tools.ts";
@@ -32,7 +34,7 @@ const program = new Command("xwebmcp")
   .exitOverride();
 
 // In the order of the help text. Each module loads its heavy work only when its command runs.
-const inBrowser = [mcp, tools, invoke, repl, run];
+const inBrowser = [mcp, tools, invoke, repl, run, save, check];
 const library = [add, list, remove, allow, repair, attach, newTool, dev, validate];
 for (const command of [setup, status, demo, ...inBrowser, ...library, uninstall]) command.register(program);
 

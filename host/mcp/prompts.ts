@@ -68,9 +68,9 @@ async function repairTool({ invocation_id = "" }: Record<string, string>, browse
     );
   return `Repair the xwebmcp tool whose invocation ${invocation_id} failed.
 
-1. Find the failing line from the stack, the steps and the console. A refusal (site_not_granted, site_not_allowed) or a signed-out page is no fault of the tool: tell me instead.
+1. Find the failing line. A step_failed error names the tool's step(n, …), what was wrong, and the page as it then was; else use the stack, the steps and the console. A refusal (site_not_granted, site_not_allowed) or a signed-out page is no fault of the tool: tell me instead.
 2. If the status is outcome_unknown, check on the site whether it took effect before you run anything again.
-3. In browser_repl, look({find}) for what the step meant, and try the corrected step there. Name targets by role, label or text, never by ref.
+3. In browser_repl, look({find}) for what the step meant, and try the corrected step there. Name targets by role, label or text, never by ref. Be sure that a renamed control still does the same thing.
 4. Save the whole corrected file with install_tool {source, namespace}. Keep its name and schemas, so that callers still work. remove_tool brings a library's original back.
 5. Prove it with check_tools {namespace, name}, which never writes, and tell me what was wrong.
 

@@ -12,6 +12,7 @@ import { LiveTools } from "./catalog/live-tools.ts";
 import { Gate } from "./gate/gate.ts";
 import type { Driver, DriverEvents, Sandbox } from "./ports.ts";
 import { Cells } from "./repl/cells.ts";
+import { Checks } from "./run/checks.ts";
 import { TabActions } from "./run/tab-actions.ts";
 import { ToolCalls } from "./run/tool-calls.ts";
 import { Workers } from "./run/workers.ts";
@@ -24,6 +25,7 @@ import { Access } from "./user/access.ts";
 import { CallLog } from "./user/log.ts";
 import { Questions } from "./user/questions.ts";
 import { Settings } from "./user/settings.ts";
+import { ToolHealth } from "./user/tool-health.ts";
 
 export interface EngineOptions {
   driver: Driver;
@@ -65,12 +67,21 @@ export class Engine {
     const calls = new Calls(ownership, access, settings, log);
     const gate = new Gate(access, settings, questions);
     const workers = new Workers(sandbox);
-    const toolCalls = new ToolCalls(calls, gate, ownership, live, workers);
+    const health = new ToolHealth(driver.stores.lasting, changes);
+    const toolCalls = new ToolCalls(calls, gate, ownership, live, workers, health);
     const tabActions = new TabActions(calls, gate, ownership, listing, questions);
-    const cells = new Cells(calls, gate, ownership, workers, { catalog, listing, calls: toolCalls });
+    const cells = new Cells(
+      calls,
+      gate,
+      ownership,
+      workers,
+      { catalog, listing, calls: toolCalls },
+      () => access.rights,
+    );
+    const checks = new Checks(calls, ownership, catalog, toolCalls);
     const shared = { access, listing, live, log, ownership, settings };
-    this.controls = { ...shared, calls, questions };
-    this.#answerers = { ...shared, calls, cells, library, tabActions, toolCalls, reload };
+    this.controls = { ...shared, calls, health, questions };
+    this.#answerers = { ...shared, calls, cells, checks, library, tabActions, toolCalls, reload };
     this.#tabs = tabs;
     this.#workers = workers;
 
@@ -90,8 +101,8 @@ export class Engine {
   static async start(options: EngineOptions): Promise<Engine> {
     const { driver, library } = options;
     const engine = new Engine(options, await Settings.open(driver.stores.lasting));
-    const { access, log, ownership } = engine.controls;
-    await Promise.all([driver.start(engine.#driverEvents(driver)), log.restore()]);
+    const { access, health, log, ownership } = engine.controls;
+    await Promise.all([driver.start(engine.#driverEvents(driver)), log.restore(), health.restore()]);
     access.setGrants(driver.grants);
     await ownership.restore();
     engine.useLibrary(library);

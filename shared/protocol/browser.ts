@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { TIMING } from "../base/limits.ts";
+import type { CheckOutcome, JournalStep } from "./journal.ts";
 import type { CallOptions } from "./rpc.ts";
 import type {
   BrowserStatus,
@@ -50,6 +51,10 @@ export const browserRequests = {
   showTab: z.object({ tab_id: tabId, message: text, wait_sec: z.number().min(0).max(TIMING.maxSec).optional() }),
   closeTab: z.object({ tab_id: tabId }),
   listTabs: z.object({}),
+  /** The steps of that session's REPL. */
+  journal: z.object({ session_id: text }),
+  /** Runs `namespace/name` in a fresh tab that cannot write. */
+  checkTool: z.object({ tool: z.string(), input: z.record(z.string(), z.unknown()) }),
   repl: z.object({
     code: z.string(),
     reset: flag,
@@ -73,6 +78,8 @@ export interface BrowserResults {
   showTab: { outcome: HandoverOutcome };
   closeTab: { closed: number };
   listTabs: { tabs: Tab[] };
+  journal: { steps: JournalStep[] };
+  checkTool: CheckOutcome;
   repl: ReplResult;
 }
 

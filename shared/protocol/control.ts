@@ -83,7 +83,8 @@ export interface ControlState {
 export interface TabOffer {
   /** `null` for a tab that is not on an http(s) page. `origin` is a Chrome match pattern. */
   site: null | { origin: string; host: string; domain: string; granted: boolean };
-  live: { name: string; description: string; namespace?: string; kind: ToolKind | "site" }[];
+  /** `failedStep`: its last call or check failed at that step. */
+  live: { name: string; description: string; namespace?: string; kind: ToolKind | "site"; failedStep?: number }[];
   /** Installed tools for this site that are not live in this tab. */
   notLive: { name: string; namespace: string; reason: string }[];
   warnings: Warning[];

@@ -1,20 +1,6 @@
 // A task's steps as they were done, and what a saved tool expects of them when it replays them.
 import * as z from "zod";
-import type { DurableTarget } from "./page.ts";
-
-/** The ways to name one element in another visit to its page. The file writer picks one, once it knows the inputs. */
-export interface ElementNames {
-  role: string;
-  name: string;
-  /** Proven to mean this element alone. */
-  durable: DurableTarget | null;
-  /** The caller's own target, unless that held a ref or a node. */
-  given?: DurableTarget;
-  /** One that does not depend on what the element says, for reading it. */
-  steady?: DurableTarget;
-  /** Its row: the texts that no other row has, and the element within it (`null` for the row itself). */
-  row?: { role: string; texts: string[]; inner: DurableTarget | null };
-}
+import type { DurableTarget, ElementNames, Signs } from "./page.ts";
 
 /** A page load, a form post, a fetch, or with the method `WS` a WebSocket message, sent to the page's own site. */
 export interface SentRequest {
@@ -28,13 +14,8 @@ export interface SentRequest {
   navigates?: true;
   /** A document that the step led to sent it. */
   afterLanding?: true;
-}
-
-/** What a page shows that tells of success or trouble. */
-export interface Signs {
-  asksPassword: boolean;
-  /** A complaint is an alert, an error box or an invalid field. The others are status lines. */
-  messages: { text: string; complaint: boolean }[];
+  /** A form was sent before this had its answer, so the form did not depend on it. */
+  overtaken?: true;
 }
 
 export interface Effects {
@@ -44,7 +25,7 @@ export interface Effects {
   /** The tab that it opened. */
   opened?: number;
   /** The messages that appeared. */
-  says?: string[];
+  says?: Signs["messages"];
   /** The page then showed a password field. */
   asksPassword?: boolean;
 }
@@ -71,6 +52,8 @@ export interface JournalStep extends Deed {
   awaited?: DurableTarget;
 }
 
+const anyOf = <Shape>() => z.custom<Shape>((value) => typeof value === "object" || typeof value === "string");
+const scoped = <Shape extends z.ZodRawShape>(shape: Shape) => z.object({ call: z.int(), ...shape });
 const oneOrMore = z.union([z.string(), z.array(z.string())]);
 
 /** The third argument of `step`. In a path, `:id` stands for a part with a digit, and `*` for anything. */
@@ -88,6 +71,44 @@ export const expectationSchema = z.strictObject({
   asksPassword: z.boolean().optional(),
 });
 export type Expectation = z.infer<typeof expectationSchema>;
+
+/** What a worker may ask about its task. */
+export const taskRequests = {
+  /** From a cell: a helper has succeeded. */
+  noteStep: scoped({
+    deed: z.object({
+      action: z.string().max(64),
+      elements: z.array(anyOf<ElementNames>()).max(2),
+      args: z.array(z.unknown()),
+      secret: z.string().optional(),
+      unsavable: z.string().optional(),
+    }),
+    moment: z.object({ at: z.number(), signs: anyOf<Signs>().optional() }),
+  }),
+  /** From a cell: it has waited for this to show. */
+  noteWait: scoped({ target: anyOf<DurableTarget>() }),
+  listSteps: scoped({}),
+  /** Whether keys would go into a password field. */
+  typingPassword: scoped({}),
+  beginStep: scoped({ n: z.int() }),
+  /** Waits for the step's effects, and judges them. `address` is where it was told to go. */
+  endStep: scoped({ expected: expectationSchema, address: z.string().optional(), types: z.boolean() }),
+  /** Ends a check that has gone as far as it may. */
+  endCheck: scoped({ status: z.enum(["passed_to_write", "unchecked"]), message: z.string().optional() }),
+};
+
+export interface TaskResults {
+  noteStep: void;
+  noteWait: void;
+  listSteps: object[];
+  typingPassword: boolean;
+  beginStep: void;
+  endStep: { problem?: string; wrote: boolean; opened?: number };
+  endCheck: void;
+}
+
+/** A check runs a read-only tool whole, and any other up to its first write. */
+export type CheckMode = "whole" | "to_write";
 
 export interface CheckOutcome {
   status: "passed" | "passed_to_write" | "failed" | "unchecked";

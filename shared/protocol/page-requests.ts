@@ -1,6 +1,6 @@
 // What a worker may ask of a page's runtime. All of it is about the call's attached document and its permitted frames.
 import * as z from "zod";
-import type { Located, Query, TargetNote } from "./page.ts";
+import type { Exactness, Located, Query, TargetNote } from "./page.ts";
 
 /** Says which document a snapshot was taken of, and when. */
 const stamp = z.object({ frameId: z.string(), document: z.int(), newestId: z.int() });
@@ -17,7 +17,7 @@ export interface QueryTarget {
   query: Query;
   within?: PageTarget | undefined;
   nth?: number | undefined;
-  exact?: boolean | undefined;
+  exact?: Exactness | undefined;
 }
 
 export type PageTarget = { ref: string } | NodeTarget | QueryTarget;
@@ -37,7 +37,7 @@ const target: z.ZodType<PageTarget, PageTarget> = z.union([
     query,
     within: z.lazy(() => target).optional(),
     nth: z.int().min(0).optional(),
-    exact: z.boolean().optional(),
+    exact: z.union([z.boolean(), z.literal("words")]).optional(),
   }),
 ]);
 

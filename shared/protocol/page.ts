@@ -8,16 +8,47 @@ export type ElementId = number;
 export type Named = { role: string; name?: string } | { label: string } | { placeholder: string } | { text: string };
 export type Query = Named | { css: string };
 
+/** `true`: only a whole name matches. `"words"`: so does a part that splits no word or number. */
+export type Exactness = boolean | "words";
+
 /** A target that can be written down, and means the same in another visit to the page. */
-export type DurableTarget = string | (Query & { within?: DurableTarget; nth?: number });
+export type DurableTarget = string | (Query & { within?: DurableTarget; nth?: number; exact?: Exactness });
+
+/** The ways to name one element in another visit to its page. The file writer picks one, once it knows the inputs. */
+export interface ElementNames {
+  role: string;
+  name: string;
+  /** That of its document, which may be a frame's. */
+  origin?: string;
+  /** Proven to mean this element alone. */
+  durable: DurableTarget | null;
+  /** The caller's own target, unless that held a ref or a node. */
+  given?: DurableTarget;
+  /** One that does not depend on what the element says, for reading it. */
+  steady?: DurableTarget;
+  /** Its row: the texts that no other row has, and the element within it (`null` for the row itself). */
+  row?: { role: string; texts: string[]; inner: DurableTarget | null };
+}
+
+/** What a page shows that tells of success or trouble. */
+export interface Signs {
+  asksPassword: boolean;
+  /** A complaint is an alert, an error box or an invalid field. The others are status lines. */
+  messages: { text: string; complaint: boolean }[];
+}
+
+/** What was so at the moment when a step had found its target. */
+export interface Moment {
+  at: number;
+  signs?: Signs;
+}
 
 /** What a step's target was, just before the step. */
 export interface TargetNote {
   given: unknown;
-  durable: DurableTarget | null;
-  role: string;
-  name: string;
+  names: ElementNames;
   password: boolean;
+  moment: Moment;
 }
 
 /** An element that was found. Input for its process goes to `sessionId`. */

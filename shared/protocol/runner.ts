@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { browserRequests } from "./browser.ts";
 import type { ErrorCode } from "../base/errors.ts";
+import { type CheckMode, type TaskResults, taskRequests } from "./journal.ts";
 import { type PageResults, pageRequests } from "./page-requests.ts";
 import type { Definition, JsonSchema, Result, ThrownError, Tool, Verdict } from "./shapes.ts";
 import type { ApiOf } from "./validate.ts";
@@ -34,13 +35,14 @@ export type RunOutcome = { json: string } | { error: ThrownError; code?: ErrorCo
 /** `value`: the cell's last expression or what it returned, unless that is `undefined` or the cell wrote. */
 export type CellOutcome = RunOutcome & { value?: unknown };
 
-interface ToolRun {
+export interface ToolRun {
   call: number;
   input: unknown;
   matches: FrameMatch[];
   baseUrl: string;
   /** The time left until the call's deadline. */
   budgetMs: number;
+  check?: CheckMode | undefined;
 }
 
 /** What the engine asks of a worker. Cancelling a request aborts the tool's `signal` and brings the reply at once, unless the code never yields. */
@@ -72,6 +74,7 @@ export type StepEffect = z.infer<typeof stepEffect>;
 /** What a worker may ask of the engine. All of it passes the checkpoint, with the rights of `call`. */
 export const portRequests = {
   ...pageRequests,
+  ...taskRequests,
   /**
    * `sessionId` absent: the attached tab or frame; `null`: browser level. Commands keep their order without being
    * awaited. `Runtime.evaluate` is pinned to the current document, and waits for one while a navigation commits.
@@ -173,7 +176,7 @@ export interface PageState {
   }[];
 }
 
-export interface PortResults extends PageResults {
+export interface PortResults extends PageResults, TaskResults {
   cdp: unknown;
   pageState: PageState;
   waitForLoad: boolean;

@@ -87,6 +87,8 @@ export interface Result {
   output?: unknown;
   error_text?: string;
   code?: ErrorCode;
+  /** With `step_failed`: the number of that step. */
+  step?: number;
   /** With `invalid_input`: the schema that the input must fit. */
   input_schema?: JsonSchema;
   /** Absent only where a remote service does not say. */

@@ -37,6 +37,8 @@ export const toolEntrySchema = z.object({
   match: z.object({ url_patterns: z.array(z.string()) }),
   tool: toolSpecSchema,
   examples: z.array(z.object({ input: z.record(z.string(), z.unknown()) })).optional(),
+  /** A `cdp` tool that begins by going to an address, and so needs no page to start on. */
+  navigates: z.boolean().optional(),
   body: pageBodySchema.optional(),
   /** Set by `add --at`: where the user's own copy of the application is, with no slash at the end. */
   baseUrl: z.string().optional(),

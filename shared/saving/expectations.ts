@@ -2,7 +2,7 @@
 import type { Expectation, JournalStep, SentRequest } from "../protocol/journal.ts";
 import { withoutFragment } from "../tools/patterns.ts";
 import { addressPattern, messagePattern } from "./patterns.ts";
-import { isByAddress, isWrite, wrote } from "./steps.ts";
+import { isByAddress, isOwnWrite, isTyping, isWrite, wrote } from "./steps.ts";
 
 const MOST_LISTED = 3;
 
@@ -14,6 +14,9 @@ export interface Circumstances {
   /** The page's content is read before another target is waited for. */
   beforeRead: boolean;
   beforeDialog: boolean;
+  beforeWrite: boolean;
+  /** The step before it left a password field showing. */
+  afterPassword: boolean;
   /** Requests that pages send by themselves. */
   routine: Set<string>;
 }
@@ -48,23 +51,37 @@ function destinationOf(step: JournalStep, { varying, targetVaries }: Circumstanc
   return targetVaries && !wrote(step) && !/\*|:id/.test(pattern) ? "*" : pattern;
 }
 
+/** The writes that the step must send again. Drafts and previews come and go with the pace of the typing. */
+function ownWrites(step: JournalStep, { routine, beforeWrite }: Circumstances): SentRequest[] {
+  const writes = step.effects.requests.filter((sent) => isWrite(sent) && !sent.refused && !sent.afterLanding);
+  const isNeeded = (sent: SentRequest) =>
+    !sent.overtaken && !routine.has(lineOf(sent, "", [])) && !(beforeWrite && isTyping(step));
+  return writes.filter((sent) => sent.navigates || isNeeded(sent));
+}
+
 export function expectationOf(step: JournalStep, circumstances: Circumstances): Expectation {
   const { requests, says = [], opened, asksPassword } = step.effects;
-  const { varying, routine, beforeRead, beforeDialog } = circumstances;
+  const { varying, beforeRead, beforeDialog, afterPassword } = circumstances;
+  const navigated = step.effects.url !== undefined;
+  // A page that was only gone to may say anything.
+  const heeded = says.filter(({ complaint }) => wrote(step) || (complaint && !navigated));
   const line = (sent: SentRequest) => lineOf(sent, homeOf(step), varying);
   const good = requests.filter(({ refused }) => !refused);
-  const own = good.filter((sent) => isWrite(sent) && !sent.afterLanding && !routine.has(lineOf(sent, "", [])));
+  const own = ownWrites(step, circumstances);
   const fetched = good.filter((sent) => !isWrite(sent) && !sent.navigates && sent.status);
   return {
     writes: listed(own.map((sent) => `${line(sent)} ${sent.status ?? ""}`.trim())) ?? (wrote(step) || undefined),
     goesTo: destinationOf(step, circumstances),
     loads: beforeRead ? listed(fetched.map(line)) : undefined,
     says: listed(
-      says.map((text) => messagePattern(text, varying)),
+      heeded.map(({ text }) => messagePattern(text, varying)),
       Number.POSITIVE_INFINITY,
     ),
-    ignores: listed(requests.filter(({ refused }) => refused).map(line), Number.POSITIVE_INFINITY),
+    ignores: listed(
+      requests.filter((sent) => sent.refused && (sent.navigates || isOwnWrite(sent, isTyping(step)))).map(line),
+      Number.POSITIVE_INFINITY,
+    ),
     opens: beforeDialog ? "dialog" : opened === undefined ? undefined : "tab",
-    asksPassword: asksPassword || undefined,
+    asksPassword: (asksPassword && (navigated || !afterPassword)) || undefined,
   };
 }

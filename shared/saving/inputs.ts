@@ -1,6 +1,7 @@
 // Finds the values that were shown as inputs in a task's texts, and puts code in their place.
 import { CodedError } from "../base/errors.ts";
 import { isRecord } from "../base/text.ts";
+import { placesOf } from "../base/words.ts";
 import { Code, joined, memberOf } from "./code.ts";
 
 export type InputValue = string | number | boolean | string[];
@@ -29,27 +30,17 @@ export interface Found {
 
 /** So short a value turns up by chance: a quantity of 2 is not the 2 of "Item 2". */
 const SHORT = 2;
-/** Scripts that put spaces between words. */
-const LETTER = /[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}]/u;
 
 export const refusal = (message: string) => new CodedError("invalid_input", message);
-
-/** Whether a cut at this place falls inside a word or a number. */
-function splits(text: string, at: number): boolean {
-  const [before, after] = [text.slice(Math.max(0, at - 2), at), text.slice(at, at + 2)];
-  if (LETTER.test(before.at(-1) ?? "") && LETTER.test(after[0] ?? "")) return true;
-  return (/\d$/.test(before) && /^\.?\d/.test(after)) || (/\d\.$/.test(before) && /^\d/.test(after));
-}
 
 /** Where the spellings stand in a text as whole words. A longer one goes before one that it holds. */
 export function findAll<Spelling extends { text: string; input: Input }>(text: string, spellings: Spelling[]) {
   const found: (Spelling & Found)[] = [];
   for (const spelling of spellings.toSorted((a, b) => b.text.length - a.text.length)) {
-    if (spelling.text === "") continue;
-    for (let start = text.indexOf(spelling.text); start >= 0; start = text.indexOf(spelling.text, start + 1)) {
+    for (const start of placesOf(spelling.text, text)) {
       const end = start + spelling.text.length;
       const taken = found.some((other) => start < other.end && other.start < end);
-      if (!taken && !splits(text, start) && !splits(text, end)) found.push({ ...spelling, start, end });
+      if (!taken) found.push({ ...spelling, start, end });
     }
   }
   return found.sort((a, b) => a.start - b.start);

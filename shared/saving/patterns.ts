@@ -59,3 +59,12 @@ export function messagePattern(text: string, varying: string[]): string {
 }
 
 export const fitsMessage = (pattern: string, text: string) => matchesPieces(pattern.split("*"), text);
+
+/** A whole part of a path, since a new page may well be called "Login fails". */
+const SIGN_IN = /^(log[-_]?[io]n|sign[-_]?in|sso|saml|o?auth2?|authorize)(\.\w+)?$/i;
+
+/** Whether a redirect took a request for something else to a page where people sign in. */
+export function leadsToSignIn(from: string, to: string): boolean {
+  const isSignIn = (url: URL | null) => url !== null && partsOf(url).some((part) => SIGN_IN.test(part));
+  return isSignIn(parseWebUrl(to)) && !isSignIn(parseWebUrl(from));
+}

@@ -9,7 +9,13 @@ export const isRead = ({ action }: Pick<Deed, "action">) => READS.has(action);
 /** A script may act as well as read. */
 export const isAction = (step: Pick<Deed, "action">) => step.action === "js" || !isRead(step);
 export const isByAddress = ({ action }: Pick<Deed, "action">) => action === "gotoUrl" || action === "newTab";
+/** It types, and does not end with Enter. */
+export const isTyping = ({ action, args: [text] }: Pick<Deed, "action" | "args">) =>
+  (action === "fillInput" || action === "typeText") && !String(text).endsWith("\n");
 export const isWrite = ({ method }: Pick<SentRequest, "method">) => method !== "GET" && method !== "HEAD";
+/** As against a draft that typing sends off, or what a page sends as it loads or while a form is already on its way. */
+export const isOwnWrite = (sent: SentRequest, types: boolean) =>
+  isWrite(sent) && !types && !sent.afterLanding && !sent.overtaken;
 export const wrote = (step: JournalStep) => step.effects.requests.some(isWrite);
 
 /** Enough to tell one password from another, and too little to find it by. */

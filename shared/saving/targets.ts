@@ -1,6 +1,5 @@
 // Chooses among the ways to name an element, and puts the inputs into the one that is chosen.
-import type { ElementNames } from "../protocol/journal.ts";
-import type { DurableTarget } from "../protocol/page.ts";
+import type { DurableTarget, ElementNames } from "../protocol/page.ts";
 import type { Code } from "./code.ts";
 import { asText, codeOf, findAll, type Input, type Inputs, replaced } from "./inputs.ts";
 
@@ -28,8 +27,8 @@ function inSelector(css: string, inputs: Inputs): Written {
   return { value: replaced(css, found, ({ code }) => code), inputs: found.map(({ input }) => input), whole: 0 };
 }
 
-/** `loose`: the caller's words, which may have been only a part of the element's name. */
-function write(target: DurableTarget, inputs: Inputs, loose = false): Written {
+/** With `fullName`, these are the caller's words, which may have been only a part of that. */
+function write(target: DurableTarget, inputs: Inputs, fullName?: string): Written {
   if (typeof target === "string") return inSelector(target, inputs);
   const value: Record<string, unknown> = { ...target };
   const { role, css } = value;
@@ -42,10 +41,12 @@ function write(target: DurableTarget, inputs: Inputs, loose = false): Written {
     const chooses = (input: Input) =>
       !input.typed || !(isField || (role === "button" && name.toLowerCase() === input.text.toLowerCase()));
     const { found, whole, value: written } = inputs.inName(name, inputs.telling.filter(chooses));
-    Object.assign(value, { [key]: written }, loose && { exact: value.exact ?? "words" });
+    const isPart = fullName !== undefined && fullName.toLowerCase() !== name.toLowerCase();
+    Object.assign(value, { [key]: written }, isPart && { exact: value.exact ?? "words" });
     Object.assign(own, { inputs: found.map(({ input }) => input), whole: Number(whole) });
   }
-  const outer = target.within === undefined ? undefined : write(target.within, inputs, loose);
+  const outer =
+    target.within === undefined ? undefined : write(target.within, inputs, fullName === undefined ? undefined : "");
   return {
     value: { ...value, within: outer?.value },
     inputs: [...own.inputs, ...(outer?.inputs ?? [])],
@@ -73,18 +74,23 @@ const variety = ({ inputs }: Written) => new Set(inputs).size;
 /** The way that follows the most inputs, and among equals the proven one. `undefined` if there is none. */
 export function writeTarget(names: ElementNames, inputs: Inputs, use: "act" | "read") {
   const { durable, given, steady } = names;
-  const way = (target: DurableTarget | null | undefined, loose = false) =>
-    target ? [write(target, inputs, loose)] : [];
+  const way = (target: DurableTarget | null | undefined, fullName?: string) =>
+    target ? [write(target, inputs, fullName)] : [];
   const rows = byRow(names, inputs).flatMap((target) => way(target));
-  // What is read changes from run to run, so it is not what the element is found by.
+  const own = way(given, names.name);
+  // What is read changes from run to run, so the element is not found by it, unless that is all an input.
+  const named = way(durable).filter(({ whole }) => use === "act" || !steady || whole > 0);
+  const isGenerated = typeof given === "string" && /[#.][\w-]*\d/.test(given);
   const ways =
-    use === "read"
-      ? [...way(steady), ...way(given, true), ...rows, ...way(durable)]
-      : [...way(durable), ...rows, ...way(given, true)];
+    use === "act"
+      ? [...named, ...rows, ...own]
+      : isGenerated
+        ? [...way(steady), ...rows, ...own, ...named]
+        : [...rows, ...own, ...way(steady), ...named];
   const [best] = ways.toSorted((a, b) => variety(b) - variety(a) || b.whole - a.whole);
   if (!best) return undefined;
   for (const input of best.inputs) {
-    inputs.use(input, `names the ${rows.includes(best) ? "row" : names.role || "element"} to use`);
+    inputs.use(input, `picks the ${names.role || "element"}`);
     input.names = true;
   }
   return { value: best.value as string | Code | object, varies: best.inputs.length > 0 };

@@ -81,9 +81,13 @@ function bodyOf(steps: JournalStep[], inputs: Inputs, readOnly: boolean): string
     const action = !isByAddress(step) ? step.action : moved && !known && tabs.has(before.tab) ? "newTab" : "gotoUrl";
     const { args, targetVaries } = argumentsOf(step, steps, inputs);
     const beforeRead = next !== undefined && isRead(next);
-    const beforeDialog = next?.action === "handleDialog";
+    const around = {
+      beforeDialog: next?.action === "handleDialog",
+      beforeWrite: later.some(wrote),
+      afterPassword: before?.effects.asksPassword === true,
+    };
     const expected: Expectation = isAction(step)
-      ? expectationOf(step, { varying, routine, targetVaries, beforeRead, beforeDialog })
+      ? expectationOf(step, { varying, routine, targetVaries, beforeRead, ...around })
       : {};
     if (step === presumedWrite) expected.writes = true;
     const { opened } = step.effects;
@@ -111,7 +115,7 @@ export function writeTool(steps: JournalStep[], request: ToolRequest): WrittenTo
     throw refusal("name must be 1 to 93 letters, digits, dots, dashes or underscores, such as create_issue.");
   }
   const pages = steps
-    .flatMap((step) => [homeOf(step), step.effects.url ?? ""])
+    .flatMap((step) => [homeOf(step), step.effects.url ?? "", ...step.elements.map(({ origin = "" }) => origin)])
     .flatMap((url) => parseWebUrl(url) ?? []);
   const [start] = pages;
   if (!start) throw refusal("None of these steps was on a web page. Start the task with gotoUrl.");
@@ -129,6 +133,7 @@ export function writeTool(steps: JournalStep[], request: ToolRequest): WrittenTo
   const definition = {
     kind: "cdp",
     match: { url_patterns: [...new Set(pages.map(({ origin }) => `${origin}/*`))] },
+    navigates: true,
     tool: {
       name,
       description,

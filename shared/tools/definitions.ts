@@ -80,6 +80,7 @@ const definitionSchema = z.object(
         must("an array, such as [{ input: {} }]"),
       )
       .optional(),
+    navigates: z.boolean(must("true or false")).optional(),
     execute: z.string({ error: "must be a function" }),
   },
   must("an object with kind, match, tool and execute"),

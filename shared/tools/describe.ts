@@ -11,12 +11,13 @@ function toJson(value: unknown): unknown {
 
 function describeOne(definition: unknown): unknown {
   if (typeof definition !== "object" || definition === null) return null;
-  const { kind, match, tool, examples, execute } = definition as Record<string, unknown>;
+  const { kind, match, tool, examples, navigates, execute } = definition as Record<string, unknown>;
   return {
     kind: toJson(kind),
     match: toJson(match),
     tool: toJson(tool),
     examples: toJson(examples),
+    navigates: toJson(navigates),
     execute: typeof execute === "function" ? Function.prototype.toString.call(execute) : null,
   };
 }

@@ -4,7 +4,7 @@ import { Fold } from "../parts/card.tsx";
 import { LongList } from "../parts/long-list.tsx";
 import { Name } from "../parts/name.tsx";
 
-function Tool({ name, from, about }: { name: string; from: string; about: string }) {
+function Tool({ name, from, about, failedStep }: { name: string; from: string; about: string; failedStep?: number }) {
   return (
     <li>
       <div class="row top">
@@ -15,6 +15,9 @@ function Tool({ name, from, about }: { name: string; from: string; about: string
           {from}
         </p>
       </div>
+      {failedStep !== undefined && (
+        <p class="note small">Failed at step {failedStep} last time. An agent can repair it.</p>
+      )}
       <p class="muted small clamp" dir="auto">
         {about}
       </p>
@@ -24,7 +27,12 @@ function Tool({ name, from, about }: { name: string; from: string; about: string
 
 export function TabTools({ offer: { site, live, notLive, warnings } }: { offer: TabOffer }) {
   if (!site?.granted && notLive.length === 0) return null;
-  const summary = [live.length.toLocaleString("en"), notLive.length > 0 && `${notLive.length} not live`];
+  const failing = live.filter(({ failedStep }) => failedStep !== undefined);
+  const summary = [
+    live.length.toLocaleString("en"),
+    failing.length > 0 && `${failing.length} failed`,
+    notLive.length > 0 && `${notLive.length} not live`,
+  ];
   return (
     <Fold title="Tools in this tab" summary={summary.filter(Boolean).join(" · ")}>
       {warnings.map(({ message }) => (
@@ -33,12 +41,12 @@ export function TabTools({ offer: { site, live, notLive, warnings } }: { offer: 
       {live.length + notLive.length === 0 && <p class="muted">None. Agents can still read and work this page.</p>}
       <LongList
         label="tools"
-        items={live}
+        items={[...new Set([...failing, ...live])]}
         first={4}
         textOf={(tool) => `${tool.namespace ?? ""} ${tool.name} ${tool.description}`}
       >
-        {({ name, description, namespace }) => (
-          <Tool name={name} from={namespace ?? "site’s own"} about={description} />
+        {({ name, description, namespace, failedStep }) => (
+          <Tool name={name} from={namespace ?? "site’s own"} about={description} failedStep={failedStep} />
         )}
       </LongList>
       {notLive.length > 0 && <h3>{count(notLive.length, "installed tool")} not live here</h3>}

@@ -42,6 +42,8 @@ export class EngineClient implements Browser {
   readonly listCustomTools = this.#repeatable("listCustomTools");
   readonly syncLibrary = this.#repeatable("syncLibrary");
   readonly listTabs = this.#repeatable("listTabs");
+  readonly journal = this.#repeatable("journal");
+  readonly checkTool = this.#action("checkTool", TIMING.callSec);
   readonly openTab = this.#action("openTab");
   readonly navigateTab = this.#action("navigateTab");
   readonly showTab = this.#action("showTab");
@@ -113,9 +115,9 @@ export class EngineClient implements Browser {
     }
   }
 
-  #action<M extends Method>(method: M): Call<M> {
+  #action<M extends Method>(method: M, seconds?: number): Call<M> {
     return (params, options) =>
-      this.#send(method, params, options).catch((error: unknown) => {
+      this.#send(method, params, options, seconds).catch((error: unknown) => {
         throw wasLost(error) ? new CodedError("outcome_unknown", lostMessage(causeOf(error))) : error;
       });
   }

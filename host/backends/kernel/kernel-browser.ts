@@ -138,6 +138,14 @@ export class KernelBrowser implements Browser {
   readonly openTab: Browser["openTab"] = () => Promise.reject(noTabControl("open_tab", "newTab(url)"));
   readonly navigateTab: Browser["navigateTab"] = () => Promise.reject(noTabControl("navigate_tab", "gotoUrl(url)"));
   readonly closeTab: Browser["closeTab"] = () => Promise.reject(noTabControl("close_tab", "closeTab()"));
+  readonly journal: Browser["journal"] = () =>
+    Promise.reject(
+      new CodedError("unsupported", "Kernel's REPL keeps no journal. Use --cdp with the browser's CDP address."),
+    );
+  readonly checkTool: Browser["checkTool"] = () =>
+    Promise.reject(
+      new CodedError("unsupported", "Kernel's API cannot block writes. Use --cdp with the browser's CDP address."),
+    );
   readonly showTab: Browser["showTab"] = () =>
     Promise.reject(
       new CodedError("unsupported", "A Kernel browser has no window here. Send the user to its live view."),

@@ -1,6 +1,7 @@
 import { getInvocation, invokeTool, listTools } from "./calls.ts";
 import { installTool, listCustomTools, removeTool } from "./library.ts";
 import { browserRepl } from "./repl.ts";
+import { checkTools, saveTool } from "./saving.ts";
 import { closeTab, listTabs, navigateTab, openTab, showTab } from "./tabs.ts";
 
 /** In the order of a task, which the instructions follow. */
@@ -10,6 +11,8 @@ export const TOOLS = [
   listTools,
   invokeTool,
   browserRepl,
+  saveTool,
+  checkTools,
   installTool,
   removeTool,
   getInvocation,

@@ -4,6 +4,7 @@ import { randomId } from "../../base/ids.ts";
 import { TIMING } from "../../base/limits.ts";
 import { type Bounds, Emitter, Sequence, within } from "../../base/waiting.ts";
 import type { Refusal, Rights } from "../../policy/sites.ts";
+import type { CheckMode, CheckOutcome } from "../../protocol/journal.ts";
 import type { CallOptions } from "../../protocol/rpc.ts";
 import type { Input } from "../../tools/redact.ts";
 import type { Client } from "../client.ts";
@@ -64,6 +65,8 @@ export class Call {
   popupsAsked = 0;
   /** For a cell, its REPL, whose debugger state from earlier cells it keeps. */
   resumes: StateOwner | undefined;
+  /** Set if it is a check, which stays in the one tab whose writes are blocked. */
+  check: { mode: CheckMode; tab: Tab; outcome?: CheckOutcome } | undefined;
   started = false;
   /** On `clock`. */
   deadline = Number.POSITIVE_INFINITY;
@@ -140,6 +143,13 @@ export class Call {
     this.#controller.abort(new CallEnded(ending));
   }
 
+  /** The check has gone as far as it may. */
+  endCheck(outcome: CheckOutcome): void {
+    if (!this.check || this.ending) return;
+    this.check.outcome = outcome;
+    this.end(CANCELED);
+  }
+
   defer(cleanUp: () => void): void {
     this.#cleanUps.push(cleanUp);
   }
@@ -178,6 +188,7 @@ export class Call {
 
   /** Checks that the tab is still the caller's, and holds it until the call is released. */
   enter(tab: Tab): void {
+    if (tab !== this.check?.tab) this.endCheck({ status: "unchecked", message: "It uses a second tab." });
     this.signal.throwIfAborted();
     this.#ownership.require(this.client, tab.id);
     if (this.#held.has(tab)) return;

@@ -94,6 +94,7 @@ export async function load(call: Call, tab: Tab, url: string, milestone: Milesto
   tab.debugger.crashed = false;
   await awaitMilestone(call, tab, milestone, deadline - call.clock.now());
   if (problem) warnNotLoaded(call, url, problem);
+  tab.addressed = { url, landed: tab.address };
   return !problem;
 }
 

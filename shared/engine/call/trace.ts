@@ -34,6 +34,10 @@ export class Trace {
   notes: Warning[] = [];
   /** It has acted or navigated, and not read the page since. */
   unread = false;
+  /** A cell's steps in plain words, without what was typed. */
+  readonly did: string[] = [];
+  /** The number of the `step` that a saved tool last began. */
+  latestStep: number | undefined;
   readonly #steps = new Map<number, RunningStep>();
 
   startStep({ step, helper, effect, line }: StepStart): void {

@@ -21,6 +21,11 @@ export interface LiveTool {
   custom?: CustomTool;
 }
 
+/** A tool that is ready to start. One that `navigates` has no document yet, only the address of its site. */
+export type Startable = Omit<LiveTool, "document"> & { document: Pick<Document, "url"> };
+
+export const isLive = (tool: Startable): tool is LiveTool => "peer" in tool.document;
+
 const REF = /^tr_([0-9a-f]{16})_(\w+)$/;
 
 export function refOf({ document, id }: LiveTool): string {
@@ -32,7 +37,7 @@ export function parseRef(ref: string): { documentKey: string; id: string } | und
   return documentKey && id ? { documentKey, id } : undefined;
 }
 
-export function nameOf({ custom, spec }: LiveTool): string {
+export function nameOf({ custom, spec }: Startable): string {
   return custom?.fullName ?? spec.name;
 }
 
@@ -77,7 +82,7 @@ export class LiveTools {
   }
 
   /** A function, because a grant or an allowance can change in the middle of a call. */
-  rightsOf({ custom, document }: LiveTool, calledByPage: boolean): () => Rights {
+  rightsOf({ custom, document }: Startable, calledByPage: boolean): () => Rights {
     return custom?.rights(this.#access, document.url, calledByPage) ?? (() => this.#access.rights);
   }
 

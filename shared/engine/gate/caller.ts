@@ -59,6 +59,8 @@ export class Caller implements StateOwner {
   /** Every event of the tabs that it may listen to, and of their popups. Not for its code. */
   readonly heard = new Emitter<{ tab: Tab; event: RawEvent }>();
   readonly closed = new Emitter();
+  /** Each time that it turns to a tab. */
+  readonly joins = new Emitter<Tab>();
   /** Keeps commands in order while each waits for its checks. */
   readonly order = new Sequence();
   /** The connections on which it has turned interception on. */
@@ -115,6 +117,7 @@ export class Caller implements StateOwner {
     if (tabId !== this.running.tab?.id) this.requireClient("tab_not_allowed", "another tab");
     const tab = this.ownership.require(this.client, tabId);
     this.running.enter(tab);
+    this.joins.emit(tab);
     if (this.#tabs.has(tab)) return tab;
     const stopListening = tab.debugger.events.on((event) => this.#hear(tab, event));
     const hearPopup = (popup: Tab) =>

@@ -1,11 +1,12 @@
 // From a target to one element, or to a clear account of why not.
 import { CodedError, hasCode } from "../../base/errors.ts";
-import { type DurableTarget, type ElementId, HIDDEN_RANK } from "../../protocol/page.ts";
+import { type DurableTarget, type ElementId, HIDDEN_RANK, type TargetNote } from "../../protocol/page.ts";
 import type { Miss, PageResults, PageTarget, Pick, QueryTarget, Reached } from "../../protocol/page-requests.ts";
 import type { PageAccess } from "./access.ts";
 import { learnFrames } from "./learn.ts";
 import type { Held } from "./refs.ts";
 import { byRealm, type Found, LISTED, scopesOf, search } from "./search.ts";
+import { signsOf } from "./signs.ts";
 import { revisit, visit, visitInner, type World } from "./world.ts";
 
 const NEAREST = 3;
@@ -56,8 +57,8 @@ export async function frameOwner(access: PageAccess, frameId: string): Promise<H
 
 function targetOf(durable: DurableTarget): QueryTarget {
   if (typeof durable === "string") return { query: { css: durable } };
-  const { within, nth, ...query } = durable;
-  return { query, nth, within: within === undefined ? undefined : targetOf(within) };
+  const { within, nth, exact = true, ...query } = durable;
+  return { query, nth, exact, within: within === undefined ? undefined : targetOf(within) };
 }
 
 function inside(frame: DurableTarget, durable: DurableTarget): DurableTarget {
@@ -66,9 +67,9 @@ function inside(frame: DurableTarget, durable: DurableTarget): DurableTarget {
 }
 
 /** The runtime proves a target only within its own document. */
-async function noteOf(access: PageAccess, held: Held): Promise<NonNullable<Reached["note"]>> {
-  const note = await revisit(access, held, (world) => world.askElement<NonNullable<Reached["note"]>>(held.id, "note"));
-  const { durable } = note;
+async function namesOf(access: PageAccess, held: Held): Promise<Omit<TargetNote, "given" | "moment">> {
+  const note = await revisit(access, held, (world) => world.askElement<TargetNote>(held.id, "note"));
+  const { durable, steady } = note.names;
   if (!durable || access.page.frames.size === 1) return note;
   const matchesOf = (target: DurableTarget) => search(access, targetOf(target), { limit: TWINS_COUNTED });
   const placeIn = ({ elements }: Found) =>
@@ -77,12 +78,21 @@ async function noteOf(access: PageAccess, held: Held): Promise<NonNullable<Reach
   if (found.count === 1 && placeIn(found) === 0) return note;
   const { frameId } = held.realm;
   const owner = frameId !== access.rootFrameId && (await frameOwner(access, frameId));
-  const frame = owner && (await noteOf(access, owner)).durable;
+  const frame = owner && (await namesOf(access, owner)).names.durable;
   const placed = frame ? inside(frame, durable) : durable;
   const twin = { ...(typeof placed === "string" ? { css: placed } : placed), nth: undefined };
   const twins = await matchesOf(twin);
   const nth = placeIn(twins);
-  return { ...note, durable: nth < 0 ? null : { ...twin, nth: twins.count > 1 ? nth : undefined } };
+  const unique = nth < 0 ? null : { ...twin, nth: twins.count > 1 ? nth : undefined };
+  return {
+    ...note,
+    names: { ...note.names, durable: unique, steady: frame && steady ? inside(frame, steady) : steady },
+  };
+}
+
+async function noteOf(access: PageAccess, held: Held): Promise<Reached["note"]> {
+  const [note, signs] = await Promise.all([namesOf(access, held), signsOf(access)]);
+  return { ...note, moment: { at: Date.now(), signs } };
 }
 
 export interface Reach {

@@ -1,5 +1,5 @@
 // A target's matches in a page and its permitted frames.
-import { type ElementId, HIDDEN_RANK, type Matches } from "../../protocol/page.ts";
+import { type ElementId, type Exactness, HIDDEN_RANK, type Matches } from "../../protocol/page.ts";
 import type { NodeTarget, PageTarget, QueryTarget } from "../../protocol/page-requests.ts";
 import type { PageAccess } from "./access.ts";
 import { learnClosedRoots, learnFrames, learnListeners } from "./learn.ts";
@@ -50,7 +50,7 @@ export function byRealm(elements: Held[]): [Realm, ElementId[]][] {
 class Search {
   readonly #access: PageAccess;
   readonly #target: QueryTarget;
-  readonly #options: { limit: number; withHidden: boolean; exact: boolean };
+  readonly #options: { limit: number; withHidden: boolean; exact: Exactness };
 
   constructor(access: PageAccess, target: QueryTarget, { limit = LISTED, withHidden = false }: SearchOptions) {
     this.#access = access;

@@ -10,6 +10,7 @@ import type { Plan, Report } from "../call/pipeline.ts";
 import { cutErrorText } from "../call/record.ts";
 import { sessionIdOf } from "../gate/caller.ts";
 import { judgeSite } from "../gate/gate.ts";
+import { noteSigns } from "../journal/handlers.ts";
 import { glance, glanceBefore } from "../page/glance.ts";
 import type { PageNote } from "../page/look/news.ts";
 import { endingOfRun, spareOrEnd } from "../run/run-in-worker.ts";
@@ -104,6 +105,7 @@ export class Cell implements Plan<ReplResult> {
     const { trace } = this.#call;
     const { caller } = this.#repl;
     if (trace.unread && caller.attached) this.#page = await glance(caller, this.#before);
+    await noteSigns(caller, this.#session.journal);
     const ofPage = code === undefined ? thrown?.name === "Error" : PAGE_FAULTS.includes(code);
     if (ofPage && trace.stumbled && wantsScreenshot) await within(this.#addScreenshot(), { ms: SCREENSHOT_MS });
   }

@@ -1,6 +1,7 @@
 import { CodedError } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { fitsBytes } from "../../base/text.ts";
+import type { Rights } from "../../policy/sites.ts";
 import type { Request } from "../../protocol/browser.ts";
 import type { CallOptions } from "../../protocol/rpc.ts";
 import type { ReplResult } from "../../protocol/shapes.ts";
@@ -9,6 +10,7 @@ import type { Calls } from "../call/pipeline.ts";
 import type { Client } from "../client.ts";
 import { Caller } from "../gate/caller.ts";
 import type { Gate } from "../gate/gate.ts";
+import { Journal } from "../journal/journal.ts";
 import type { Workers } from "../run/workers.ts";
 import type { Ownership } from "../tab/ownership.ts";
 import { Cell } from "./cell.ts";
@@ -28,9 +30,11 @@ export class Cells {
   readonly #ownership: Ownership;
   readonly #workers: Workers;
   readonly #tools: Tools;
+  readonly #rights: () => Rights;
   #uses = 0;
 
-  constructor(calls: Calls, gate: Gate, ownership: Ownership, workers: Workers, tools: Tools) {
+  constructor(calls: Calls, gate: Gate, ownership: Ownership, workers: Workers, tools: Tools, rights: () => Rights) {
+    this.#rights = rights;
     this.#calls = calls;
     this.#gate = gate;
     this.#ownership = ownership;
@@ -57,13 +61,16 @@ export class Cells {
 
   session(client: Client, name = ""): Session {
     const sessions = this.#sessions.get(client) ?? new Map<string, Session>();
-    const session = sessions.get(name) ?? new Session(name, client, this.#ownership);
+    const session = sessions.get(name) ?? new Session(name, client, this.#ownership, new Journal(this.#rights));
     this.#sessions.set(client, sessions.set(name, session));
     return session;
   }
 
   end(client: Client): void {
-    for (const { repl } of this.#sessions.get(client)?.values() ?? []) repl?.end();
+    for (const { repl, journal } of this.#sessions.get(client)?.values() ?? []) {
+      repl?.end();
+      journal.clear();
+    }
     this.#sessions.delete(client);
   }
 
@@ -71,6 +78,7 @@ export class Cells {
     session.calls.add(call);
     call.defer(() => {
       session.calls.delete(call);
+      if (call.started) session.journal.rest();
       session.usedAt = ++this.#uses;
     });
     await call.occupy(session.cells);
@@ -105,12 +113,13 @@ export class Cells {
       call.trace.warn("repl_terminated", message);
     }
     last?.end();
+    if (reset) session.journal.clear();
     this.#makeRoom(client);
     const worker = await this.#workers.spawn();
     const caller = new Caller(this.#gate, this.#ownership, call);
     caller.call = undefined;
     caller.firstTab = () => session.firstTab();
-    session.repl = new Repl(client, worker, caller, this.#tools);
+    session.repl = new Repl(client, worker, caller, this.#tools, session.journal);
     session.endedBecause = undefined;
     if (client.machine.closed) session.repl.end();
     return session.repl;
@@ -125,6 +134,7 @@ export class Cells {
       throw new CodedError("too_large", `A server may run ${MOST_REPLS} cells at once. Try again when one has ended.`);
     for (const session of idle.slice(0, excess)) {
       session.repl?.end();
+      session.journal.clear();
       session.endedBecause = `, to make room: a server keeps ${MOST_REPLS}, and this one had been idle longest`;
     }
   }

@@ -3,6 +3,7 @@ import { Sequence } from "../../base/waiting.ts";
 import type { Call } from "../call/call.ts";
 import type { Client } from "../client.ts";
 import type { Target } from "../gate/caller.ts";
+import type { Journal } from "../journal/journal.ts";
 import type { Ownership } from "../tab/ownership.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { Repl } from "./repl.ts";
@@ -13,6 +14,7 @@ export class Session {
   readonly cells = new Sequence();
   /** Its cells that are running or waiting. */
   readonly calls = new Set<Call>();
+  readonly journal: Journal;
   repl: Repl | undefined;
   /** Why its REPL ended between cells, if that is known. */
   endedBecause: string | undefined;
@@ -23,8 +25,9 @@ export class Session {
   /** The client's `lastOpened` when its last cell began. */
   #seenOpened: Client["lastOpened"];
 
-  constructor(name: string, client: Client, ownership: Ownership) {
+  constructor(name: string, client: Client, ownership: Ownership, journal: Journal) {
     this.name = name;
+    this.journal = journal;
     this.#client = client;
     this.#ownership = ownership;
   }

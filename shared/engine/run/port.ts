@@ -8,6 +8,9 @@ import type { Caller } from "../gate/caller.ts";
 import { passCheckpoint } from "../gate/checkpoint.ts";
 import { httpGet } from "../gate/http-get.ts";
 import { closeTarget, findTarget, newTab, pageState, sessionFor, tabInfos } from "../gate/targets.ts";
+import { taskHandlers } from "../journal/handlers.ts";
+import type { Journal } from "../journal/journal.ts";
+import { keepingWriteBlock } from "../journal/write-block.ts";
 import { pageHandlers } from "../page/handlers.ts";
 
 /** Code often catches these and tries another way, so they are no news to its caller. */
@@ -28,6 +31,7 @@ export interface Admitted {
   caller: Caller;
   effects: Effects;
   cell?: CellPort;
+  journal?: Journal;
 }
 
 /** Everything that code in a worker can ask for. `admitted` knows only the calls that we started in that worker. */
@@ -56,7 +60,8 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
 
   return {
     ...pageHandlers(acting),
-    cdp: acting((caller, command) => passCheckpoint(caller, command)),
+    ...taskHandlers(admitted),
+    cdp: acting((caller, command) => passCheckpoint(caller, keepingWriteBlock(caller.running, command))),
     pageState: acting(pageState),
     waitForLoad: acting((caller, { timeoutMs }) => waitForLoad(caller, timeoutMs)),
     waitForNetworkIdle: acting((caller, { idleMs, timeoutMs }) => waitForNetworkIdle(caller, idleMs, timeoutMs)),

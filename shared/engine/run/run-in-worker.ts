@@ -100,7 +100,15 @@ export async function prepareInWorker(
     start(input) {
       const budgetMs = call.deadline - call.clock.now();
       const number = worker.admit({ caller, effects: new Effects(caller) });
-      const run = { call: number, name: tool.entry.tool.name, input, matches, baseUrl, budgetMs };
+      const run = {
+        call: number,
+        name: tool.entry.tool.name,
+        input,
+        matches,
+        baseUrl,
+        budgetMs,
+        check: call.check?.mode,
+      };
       const options = { signal: call.signal };
       const newSource = worker.hashes.has(hash) ? undefined : source;
       worker.shareClock(call, run.call);

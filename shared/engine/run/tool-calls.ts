@@ -8,7 +8,7 @@ import type { Call, Consent } from "../call/call.ts";
 import { type Ending, staleRef } from "../call/endings.ts";
 import type { Calls, Plan, Report } from "../call/pipeline.ts";
 import { cutErrorText } from "../call/record.ts";
-import { type LiveTool, type LiveTools, nameOf } from "../catalog/live-tools.ts";
+import { isLive, type LiveTools, nameOf, type Startable } from "../catalog/live-tools.ts";
 import type { Client } from "../client.ts";
 import { Caller } from "../gate/caller.ts";
 import type { Gate } from "../gate/gate.ts";
@@ -16,14 +16,15 @@ import { dialogRefusal } from "../tab/dialogs.ts";
 import type { Document } from "../tab/document.ts";
 import type { Ownership } from "../tab/ownership.ts";
 import type { Tab } from "../tab/tab.ts";
+import type { ToolHealth } from "../user/tool-health.ts";
 import { followSiteTool } from "./follow-site-tool.ts";
 import { runInPage } from "./run-in-page.ts";
 import { prepareInWorker } from "./run-in-worker.ts";
-import { ToolFinder } from "./tool-finder.ts";
+import { type ByName, ToolFinder } from "./tool-finder.ts";
 import { inputProblem, withOutputChecked } from "./validation.ts";
 import type { Workers } from "./workers.ts";
 
-function consentFor({ client }: Call, { custom, spec, id }: LiveTool, input: unknown): Consent | undefined {
+function consentFor({ client }: Call, { custom, spec, id }: Startable, input: unknown): Consent | undefined {
   const shown = { arguments: () => JSON.stringify(input, null, 2), answers: new Map() };
   // The debugger gives a page's script powers that the page does not have.
   if (!client && custom?.entry.kind === "cdp") return { ...shown, contentKey: `page:${id}`, everywhere: true };
@@ -41,6 +42,7 @@ function resultOf(call: Call, { ending, diagnostics, openedTabs, warnings }: Rep
     output: ending.output,
     error_text: ending.text && cutErrorText(ending.text),
     code: ending.code,
+    step: ending.code === "step_failed" ? call.trace.latestStep : undefined,
     tab_id: diagnostics.tab_id,
     tab_url: diagnostics.tab_url,
     opened_tabs: openedTabs,
@@ -64,9 +66,11 @@ export class ToolCalls {
   readonly #ownership: Ownership;
   readonly #live: LiveTools;
   readonly #workers: Workers;
+  readonly #health: ToolHealth;
   readonly #finder: ToolFinder;
 
-  constructor(calls: Calls, gate: Gate, ownership: Ownership, live: LiveTools, workers: Workers) {
+  constructor(calls: Calls, gate: Gate, ownership: Ownership, live: LiveTools, workers: Workers, health: ToolHealth) {
+    this.#health = health;
     this.#calls = calls;
     this.#gate = gate;
     this.#ownership = ownership;
@@ -98,6 +102,11 @@ export class ToolCalls {
     return this.#calls.perform({ tool: tool?.slice(0, 260) ?? "invoke_tool", client, options, inside, plan });
   }
 
+  /** For a check, which has made its own call. */
+  async planByName(call: Call, client: Client, request: ByName, input: unknown): Promise<Plan<Result>> {
+    return this.#plan(call, await this.#finder.byName(call, client, request), input, TIMING.callSec);
+  }
+
   async callStub(tab: Tab, document: Document, id: string, input: unknown = {}, signal?: AbortSignal) {
     const live = this.#live.stubsIn(tab).find((stub) => stub.document === document && stub.id === id);
     if (!live) throw staleRef();
@@ -124,11 +133,12 @@ export class ToolCalls {
   }
 
   /** For a call that holds its tab's turn. */
-  async #plan(call: Call, live: LiveTool, input: unknown, timeoutSec: number): Promise<Plan<Result>> {
+  async #plan(call: Call, live: Startable, input: unknown, timeoutSec: number): Promise<Plan<Result>> {
     const { tab, document, custom, spec } = live;
     const { catalog } = this.#live;
     call.tool = nameOf(live);
     call.site = document.url.origin;
+    if (call.root === call && call.client) tab.addressed = {};
     call.definitionId = custom?.entry.id;
     call.rights = this.#live.rightsOf(live, call.client === null);
     for (const { inputs } of new Set([call, call.root])) inputs.push({ value: input, schema: spec.inputSchema });
@@ -150,9 +160,15 @@ export class ToolCalls {
       caller.attached = { tabId: tab.id };
       call.defer(() => caller.close());
       const run = await prepareInWorker(this.#workers, catalog, caller, custom);
-      const conclude = (ending: Ending) => run.conclude(ending).then(() => checked(ending));
+      const conclude = (ending: Ending) => {
+        const worked = ending.status === "completed" || call.check?.outcome?.status === "passed_to_write";
+        if (worked || ending.code === "step_failed")
+          this.#health.note(live.id, worked ? undefined : call.trace.latestStep);
+        return run.conclude(ending).then(() => checked(ending));
+      };
       return { timeoutSec, run: () => run.start(input), conclude, reply };
     }
+    if (!isLive(live)) throw staleRef();
     const dialog = call.client ? (await call.tryAttach(tab))?.page.dialog : undefined;
     if (dialog) throw call.refuse(dialogRefusal(call.rights(), dialog));
     const { documents } = tab;

@@ -8,7 +8,7 @@ import { staleRef } from "../call/endings.ts";
 import { awaitMilestone, load, requireDestination } from "../call/navigation.ts";
 import type { CustomTool } from "../catalog/custom-tool.ts";
 import { webmcpWarning } from "../catalog/listing.ts";
-import { type LiveTool, type LiveTools, nameOf, parseRef } from "../catalog/live-tools.ts";
+import { type LiveTool, type LiveTools, nameOf, parseRef, type Startable } from "../catalog/live-tools.ts";
 import type { Client } from "../client.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { Ownership } from "../tab/ownership.ts";
@@ -79,7 +79,7 @@ export class ToolFinder {
   }
 
   /** Picks or opens the tab, takes its turn, and finds the tool in whatever document is there by then. */
-  async byName(call: Call, client: Client, request: ByName): Promise<LiveTool> {
+  async byName(call: Call, client: Client, request: ByName): Promise<Startable> {
     const { tool: name, tab_id: givenTab, url } = request;
     const tool = this.#custom(client, request);
     if (url !== undefined) requireDestination(url);
@@ -106,6 +106,17 @@ export class ToolFinder {
       const { turn, tab, start } = await taken;
       const picked = givenTab === undefined && start === undefined;
       await turn.catch((error: unknown) => (picked && tab.closed ? undefined : Promise.reject(error)));
+      const site = tool?.entry.kind === "cdp" && tool.entry.navigates && !url ? parseWebUrl(home ?? "") : null;
+      if (
+        tool &&
+        site &&
+        !tab.closed &&
+        (tab.address === BLANK || tool.matches(parseWebUrl(tab.address))) &&
+        !tab.info.asleep &&
+        !tab.debugger.crashed
+      ) {
+        return { tab, document: { url: site }, id: tool.entry.id, spec: tool.entry.tool, custom: tool };
+      }
       const live = tab.closed ? undefined : await this.#reach(call, tab, name, start, !picked);
       if (live) return live;
       if (!picked) throw notLive(call, tab, name, tool);

@@ -6,7 +6,7 @@ import type { JsonSchema, Verdict } from "../../protocol/shapes.ts";
 import { judgeValue, mayTakeLong } from "../../tools/schema.ts";
 import type { Call } from "../call/call.ts";
 import type { Ending } from "../call/endings.ts";
-import type { LiveTool } from "../catalog/live-tools.ts";
+import type { Startable } from "../catalog/live-tools.ts";
 import type { Workers } from "./workers.ts";
 
 /** No namespace has a space in it, so these workers never run a tool. */
@@ -38,7 +38,7 @@ async function judge(workers: Workers, schema: JsonSchema, value: unknown, signa
 }
 
 /** Why the tool must not get this input. A site checks its own, but a custom tool may rely on its schema. */
-export async function inputProblem(workers: Workers, call: Call, { custom, spec }: LiveTool, input: unknown) {
+export async function inputProblem(workers: Workers, call: Call, { custom, spec }: Startable, input: unknown) {
   const verdict = await judge(workers, spec.inputSchema, input, call.signal);
   if (verdict.outcome === "fits") return null;
   if (custom || verdict.outcome === "misfit") return verdict.problem;
@@ -49,7 +49,7 @@ export async function inputProblem(workers: Workers, call: Call, { custom, spec 
 }
 
 /** The ending once the output has been held against its schema. For a `page` tool a mismatch is only a warning. */
-export async function withOutputChecked(workers: Workers, call: Call, { custom, spec }: LiveTool, ending: Ending) {
+export async function withOutputChecked(workers: Workers, call: Call, { custom, spec }: Startable, ending: Ending) {
   if (ending.status !== "completed" || !custom || !spec.outputSchema) return ending;
   const verdict = await judge(workers, spec.outputSchema, ending.output);
   if (verdict.outcome === "unchecked")

@@ -11,6 +11,7 @@ import type { Listing } from "../catalog/listing.ts";
 import type { LiveTools } from "../catalog/live-tools.ts";
 import { Client } from "../client.ts";
 import type { Cells } from "../repl/cells.ts";
+import type { Checks } from "../run/checks.ts";
 import type { TabActions } from "../run/tab-actions.ts";
 import type { ToolCalls } from "../run/tool-calls.ts";
 import type { Ownership } from "../tab/ownership.ts";
@@ -26,6 +27,7 @@ export interface Answerers {
   access: Access;
   calls: Calls;
   cells: Cells;
+  checks: Checks;
   library: Library;
   listing: Listing;
   live: LiveTools;
@@ -88,6 +90,12 @@ function dispatchFor(client: Client, parts: Answerers): Dispatch {
     showTab: (request, context) => tabActions.show(client, request, context),
     closeTab: (request, context) => tabActions.close(client, request, context),
     listTabs: async () => ({ tabs: await describeTabs(client, access.rights, ownership.visibleTo(client)) }),
+    async journal({ session_id }, { signal }) {
+      const { journal } = cells.session(client, session_id);
+      await journal.answered(signal);
+      return { steps: journal.steps() };
+    },
+    checkTool: (request, context) => parts.checks.run(client, request, context),
     repl: (request, context) => cells.run(client, request, context),
   });
 }

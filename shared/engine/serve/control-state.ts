@@ -13,6 +13,7 @@ import type { Access } from "../user/access.ts";
 import type { CallLog } from "../user/log.ts";
 import type { Questions } from "../user/questions.ts";
 import type { Settings } from "../user/settings.ts";
+import type { ToolHealth } from "../user/tool-health.ts";
 
 const SHOWN_ACTIVITY = 50;
 const SHOWN_ERROR_CHARS = 500;
@@ -21,6 +22,7 @@ const SHOWN_ERROR_CHARS = 500;
 export interface Controls {
   access: Access;
   calls: Calls;
+  health: ToolHealth;
   listing: Listing;
   live: LiveTools;
   log: CallLog;
@@ -112,6 +114,7 @@ export async function describeTab(controls: Controls, tabId: number): Promise<Ta
       description,
       namespace: custom?.file.namespace,
       kind: custom?.entry.kind ?? "site",
+      failedStep: custom && controls.health.failedStep(custom.entry.id),
     })),
     notLive: forSite
       .filter((tool) => !live.some(({ custom }) => custom === tool))

@@ -38,6 +38,8 @@ export class Tab {
   openedBy: { tab: Tab; adopted: Promise<void> } | undefined;
   /** The calls that its page has made through our stubs. */
   readonly pageCalls = { running: 0, startedAt: [] as number[] };
+  /** Renewed whenever it is sent to an address, or a tool is called in it. */
+  addressed: { url?: string; landed?: string } | undefined;
   closed = false;
   #info: DriverTab;
   readonly #onChange: () => void;

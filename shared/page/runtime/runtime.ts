@@ -4,16 +4,15 @@ import * as acting from "./acting/functions.ts";
 import { changeSince } from "./changes.ts";
 import { adoptListeners } from "./dom/clickable.ts";
 import { countNodes, possibleHosts } from "./dom/closed-roots.ts";
-import { nameOf } from "./dom/names.ts";
-import { roleOf } from "./dom/roles.ts";
 import { isPassword } from "./dom/states.ts";
 import { adoptRoot } from "./dom/tree.ts";
 import { describePage, describeView, redraw } from "./measure.ts";
 import { NotYet, outcomeOf } from "./outcome.ts";
 import { outline } from "./seeing/outline.ts";
 import { libraries, read } from "./seeing/read.ts";
+import { signs, typingPassword } from "./seeing/signs.ts";
 import { readTable } from "./seeing/text.ts";
-import { durableTarget } from "./targets/durable.ts";
+import { namesOf } from "./targets/durable.ts";
 import { introduceAll, match, nearest } from "./targets/locate.ts";
 import { isShown } from "./targets/match.ts";
 import { elementOf, frameIds, heldElement, idOf, idOfNode, mention, newestId, noteUse } from "./targets/refs.ts";
@@ -24,12 +23,7 @@ const reading = {
   readTable,
   isShown,
   hidesText: (element: Element) => !isShown(element) && element.textContent.trim() !== "",
-  note: (element: Element) => ({
-    durable: durableTarget(element),
-    role: roleOf(element),
-    name: nameOf(element),
-    password: isPassword(element),
-  }),
+  note: (element: Element) => ({ names: namesOf(element), password: isPassword(element) }),
 };
 
 const forHelpers = { ...acting.onDocument, changeSince, countNodes, describePage, describeView, redraw };
@@ -40,6 +34,8 @@ const forEngine = {
   match,
   nearest,
   outline,
+  signs,
+  typingPassword,
   read: (format: TextFormat) => read(document.documentElement, format),
   /** Gives every control an id, and so remembers what it stands for. */
   rememberControls: () => (outline(null), newestId()),

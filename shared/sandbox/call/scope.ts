@@ -1,8 +1,12 @@
 import { ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
+import type { CheckMode } from "../../protocol/journal.ts";
+import { REPL_CALL } from "../../protocol/repl-call.ts";
 import type { ParamsOf, Peer } from "../../protocol/rpc.ts";
 import type { PortApi } from "../../protocol/runner.ts";
 import { CallClock } from "../../base/call-clock.ts";
+import { runNoted } from "../journal/noting.ts";
+import { runReplayed } from "../helpers/step.ts";
 import { EventLog } from "../step/events.ts";
 import type { HelperContext } from "../step/context.ts";
 import type { StepFunction } from "../step/helper.ts";
@@ -59,12 +63,13 @@ export class Scope {
     return this.#interruptedSteps > 0 ? this.#interruption?.() : undefined;
   }
 
-  start(budgetMs: number): void {
+  start(budgetMs: number, check?: CheckMode): void {
     const clock = new CallClock();
     const deadline = clock.now() + budgetMs;
     const context: HelperContext = {
       events: this.events,
       clock,
+      replaying: { check, written: [] },
       pageCode,
       waitBudget: (wantedMs) => Math.max(0, Math.min(wantedMs, deadline - TIMING.waitMarginMs - clock.now())),
       ask: (method, params) => {
@@ -133,13 +138,20 @@ export class Scope {
         this.#peer.notify("stepEnded", { call, step, ok, ranOut });
         settle();
       };
-      new Promise((adopt) => adopt(helper.run(context, ...args))).then(
+      new Promise((adopt) => adopt(this.#run(helper, context, args))).then(
         (value) => finish(true, () => resolve(value), helper.effect === "waits" && (value === false || value === null)),
         (error) => finish(false, () => reject(errorForCaller(error, stack))),
       );
     });
     if (helper.effect !== "waits") briefSteps.add(settled);
     return settled;
+  }
+
+  #run(helper: StepFunction, context: HelperContext, args: unknown[]): unknown {
+    const { step, check } = context.replaying;
+    if (helper.name === "step") return helper.run(context, ...args);
+    if (step || check) return runReplayed(helper, context, args);
+    return this.#call === REPL_CALL ? runNoted(helper, context, args) : helper.run(context, ...args);
   }
 }
 

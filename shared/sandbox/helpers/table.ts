@@ -12,6 +12,7 @@ import { protocolHelpers } from "./protocol.ts";
 import { readingHelpers } from "./reading.ts";
 import { requestHelpers } from "./requests.ts";
 import { screenshotHelpers } from "./screenshot.ts";
+import { stepHelpers } from "./step.ts";
 import { tabHelpers } from "./tabs.ts";
 import { transferHelpers } from "./transfers.ts";
 import { elementWaits } from "./wait-for-element.ts";
@@ -37,6 +38,7 @@ export const HELPERS: Helper[] = [
   ...tabHelpers,
   ...requestHelpers,
   ...transferHelpers,
+  ...stepHelpers,
   ...scriptHelpers,
   ...protocolHelpers,
 ];

@@ -36,6 +36,15 @@ async function askMemory(context: HelperContext, op: "get" | "set" | "delete", k
 
 export const REPL_STEPS: StepFunction[] = [
   {
+    name: "repl.steps",
+    parameters: "",
+    description:
+      "This REPL's journal, from which `save_tool` makes a tool: `[{n, action, target, writes}]` for each action that succeeded and each read.",
+    effect: "none",
+    oursOnly: true,
+    run: (context) => context.ask("listSteps", {}),
+  },
+  {
     name: "repl.emitImage",
     parameters: "dataUrlOrBytes | {bytes, mimeType?} | {path}",
     description: "Adds an image to the cell's output.",

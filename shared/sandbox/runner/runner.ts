@@ -1,6 +1,6 @@
 import { REPL_CALL } from "../../protocol/repl-call.ts";
 import { type Channel, Peer, trusting } from "../../protocol/rpc.ts";
-import type { PortApi, RunnerApi, RunOutcome } from "../../protocol/runner.ts";
+import type { PortApi, RunnerApi, RunOutcome, ToolRun } from "../../protocol/runner.ts";
 import { HELPERS } from "../helpers/table.ts";
 import { loadValidator } from "../code/lazy-bundles.ts";
 import { createPrinter, TOOL_OUTPUT } from "../call/output.ts";
@@ -29,10 +29,10 @@ export function startRunner(channel: Channel, evaluate: Evaluate = evaluateWithS
   let current: { scope: () => Scope; timers: Timers } | undefined;
   const printer = createPrinter((level, text) => current?.scope().output.print(level, text), scripts);
 
-  async function runCall(call: number, budgetMs: number, run: (scope: Scope) => Promise<RunOutcome>) {
+  async function runCall({ call, budgetMs, check }: ToolRun, run: (scope: Scope) => Promise<RunOutcome>) {
     const scope = new Scope(peer, scripts, call, TOOL_OUTPUT);
     scopes.set(call, scope);
-    scope.start(budgetMs);
+    scope.start(budgetMs, check);
     const outcome = await run(scope);
     scope.end();
     scopes.delete(call);
@@ -55,7 +55,7 @@ export function startRunner(channel: Channel, evaluate: Evaluate = evaluateWithS
     channel,
     trusting<RunnerApi>({
       runTool: (request, { signal }) =>
-        runCall(request.call, request.budgetMs, async (scope) => {
+        runCall(request, async (scope) => {
           const { console, reportUncaught } = createPrinter(scope.output.print, scripts);
           const timers = new Timers(reportUncaught);
           const browser = bindSteps(HELPERS, () => scope);
@@ -69,8 +69,7 @@ export function startRunner(channel: Channel, evaluate: Evaluate = evaluateWithS
           return outcome;
         }),
       runCell: (request, { signal }) => theRepl().runCell(request, signal),
-      runCellTool: (request, { signal }) =>
-        runCall(request.call, request.budgetMs, (scope) => theRepl().runTool(request, scope, signal)),
+      runCellTool: (request, { signal }) => runCall(request, (scope) => theRepl().runTool(request, scope, signal)),
       clock: ({ call, stopped }) => scopes.get(call)?.setClockStopped(stopped),
       judgeValue: ({ schema, value }) => loadValidator().judgeValue(schema, value),
       event: ({ call, attached, ...event }) => scopes.get(call)?.events.add(event, attached),

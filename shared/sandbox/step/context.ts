@@ -1,14 +1,25 @@
+import type { CheckMode, Expectation } from "../../protocol/journal.ts";
 import type { TargetNote } from "../../protocol/page.ts";
 import type { ParamsOf, ResultOf } from "../../protocol/rpc.ts";
 import type { PortApi } from "../../protocol/runner.ts";
 import type { CallClock } from "../../base/call-clock.ts";
 import type { EventLog } from "./events.ts";
 
+/** Where a call stands among its `step`s. */
+export interface Replaying {
+  readonly check: CheckMode | undefined;
+  /** The one under way, with the helper that it last called. */
+  step?: { n: number; expected: Expectation; deed?: { action: string; args: unknown[] } } | undefined;
+  /** The steps that have sent a write. */
+  readonly written: number[];
+}
+
 /** All that a helper has: the engine, the events and the clock of the call that it runs in. */
 export interface HelperContext {
   ask<M extends keyof PortApi>(method: M, params: Omit<ParamsOf<PortApi, M>, "call">): Promise<ResultOf<PortApi, M>>;
   readonly events: EventLog;
   readonly clock: CallClock;
+  readonly replaying: Replaying;
   /** Modules of shared/page that run in the page's own world, each as one expression. */
   readonly pageCode: Record<"encode", string>;
   /** If set, it hears of each target that the step found. */

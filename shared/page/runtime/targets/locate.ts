@@ -1,12 +1,12 @@
 // What the engine asks of each document while it resolves a target.
-import type { ElementId, Matches, Named, Query } from "../../../protocol/page.ts";
+import type { ElementId, Exactness, Matches, Named, Query } from "../../../protocol/page.ts";
 import { isClickable } from "../dom/clickable.ts";
 import { contentOf, nameOf, placeholderOf, shorten } from "../dom/names.ts";
 import { CONTROLS, FIELDS, roleOf } from "../dom/roles.ts";
 import { isRow, rowOf } from "../dom/rows.ts";
 import { elementsIn, lineage } from "../dom/tree.ts";
 import { isSeen } from "../dom/visible.ts";
-import { allMatches, bestOf, isWhole, plain, standingOf } from "./match.ts";
+import { allMatches, bestOf, exactOnly, plain, standingOf } from "./match.ts";
 import { elementOf, frameIds, heldElement, idOf, mention, rowsLed } from "./refs.ts";
 
 export function scopeOf(id: ElementId): Element {
@@ -22,14 +22,13 @@ export interface MatchOptions {
   /** Hidden matches are as good as visible ones. */
   withHidden: boolean;
   withFrames: boolean;
-  /** A part of a name is no match. */
-  exact: boolean;
+  exact: Exactness;
 }
 
 export function match(query: Query, { scopes, limit, withHidden, withFrames, exact }: MatchOptions): Matches {
   const roots = scopes?.map(scopeOf);
   const loose = roots ? roots.flatMap((root) => allMatches(query, root)) : allMatches(query);
-  const all = exact ? loose.filter(isWhole) : loose;
+  const all = exactOnly(loose, query, exact);
   const { rank, elements } = bestOf(withHidden ? all.map(({ element }) => ({ element, rank: 0 })) : all);
   const first = new Set(elements.slice(0, limit));
   const walked = withFrames ? (roots ?? [document.documentElement]).flatMap((root) => elementsIn(root)) : [];

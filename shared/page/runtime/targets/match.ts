@@ -1,13 +1,14 @@
 // Which elements a target means, within one document.
-import { HIDDEN_RANK, type Named, type Query } from "../../../protocol/page.ts";
+import { placesOf } from "../../../base/words.ts";
+import { type Exactness, HIDDEN_RANK, type Named, type Query } from "../../../protocol/page.ts";
 import { isClickable } from "../dom/clickable.ts";
 import { buttonText, contentOf, labelOf, labelsOf, looseLabelOf, nameOf, placeholderOf, tidy } from "../dom/names.ts";
 import { FIELDS, roleOf, TABLES } from "../dom/roles.ts";
-import { isRow, textsOf } from "../dom/rows.ts";
+import { isRow, textsOf, withoutCounts } from "../dom/rows.ts";
 import { childrenOf, elementsIn, forNow, isElement, isTag, lineage, shadowRoots } from "../dom/tree.ts";
 import { drawnChildren, isInline, isRestyled, isSeen, isVisible } from "../dom/visible.ts";
 
-/** How well a text fits, best first. `cell`: it is all of one text in a row. `digits`: "Bug 1" in "Bug 12". */
+/** How well a text fits, best first. `cell`: it is all of one text in a row, or a name less its count. `digits`: "Bug 1" in "Bug 12". */
 const FIT = { whole: 0, cell: 1, part: 2, digits: 3 };
 /** Roles that a person would also call by another's name. */
 const KIN = new Map(
@@ -57,7 +58,24 @@ function ranked(element: Element, fit: number | undefined, byKin = false): Match
   return fit === undefined ? [] : [{ element, rank: fit * 4 + (byKin ? 2 : 0) + standingOf(element) }];
 }
 
-export const isWhole = ({ rank }: Match) => rank % HIDDEN_RANK < FIT.part * 4;
+export function exactOnly(matches: Match[], query: Query, exact: Exactness): Match[] {
+  const wanted = plain(("role" in query ? query.name : Object.values(query)[0]) ?? "");
+  const hasWords = (element: Element) =>
+    [nameOf, contentOf, labelOf, placeholderOf].some((read) => placesOf(wanted, plain(read(element))).length > 0);
+  const isWhole = (rank: number) => rank % HIDDEN_RANK < FIT.part * 4;
+  return exact
+    ? matches.filter(({ element, rank }) => isWhole(rank) || (exact === "words" && hasWords(element)))
+    : matches;
+}
+
+/** A control's name without the count that it shows, as in "Cart (2)" or "Issues <span>27</span>". */
+export function withoutBadge(element: Element, name: string): string {
+  const [, before, rest = name, after] =
+    /^(?:(\d{1,3}) )?(.*?\p{L}.*?)(?: ?(\d{1,3}))?$/u.exec(withoutCounts(name)) ?? [];
+  const isBadge = (count: string | undefined) =>
+    count === undefined || [...element.querySelectorAll("*")].some((inner) => inner.textContent.trim() === count);
+  return isBadge(before) && isBadge(after) ? rest : withoutCounts(name);
+}
 
 function byRole(element: Element, wantedRole: string, name: string | undefined): Match[] {
   const role = roleOf(element);
@@ -74,8 +92,9 @@ function byRole(element: Element, wantedRole: string, name: string | undefined):
     isItem || element.role === "combobox" || !(FIELDS.has(role) || labelOf(element))
       ? fitOf(contentOf(element), name)
       : undefined;
-  const fit = fitOf(nameOf(element, wantedRole === "clickable" ? wantedRole : role), name) ?? bySaying();
-  const isCell = fit && isItem && textsOf(element).some((text) => plain(text) === name);
+  const own = nameOf(element, wantedRole === "clickable" ? wantedRole : role);
+  const fit = fitOf(own, name) ?? bySaying();
+  const isCell = fit && (isItem ? textsOf(element) : [withoutBadge(element, own)]).some((text) => plain(text) === name);
   return ranked(element, isCell ? FIT.cell : fit, !is);
 }
 

@@ -64,6 +64,6 @@ export function parseTarget(context: HelperContext, value: unknown, depth = 0): 
     query: parseQuery(value),
     within: optional(value.within, (outer) => parseTarget(context, outer, depth + 1), "within"),
     nth,
-    exact: flagArg(value.exact, "A target's exact", exact),
+    exact: value.exact === "words" ? "words" : flagArg(value.exact, "A target's exact", exact),
   };
 }

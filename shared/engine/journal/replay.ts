@@ -1,0 +1,53 @@
+import type { Expectation, TaskResults } from "../../protocol/journal.ts";
+import type { Call } from "../call/call.ts";
+import type { Caller } from "../gate/caller.ts";
+import type { Tab } from "../tab/tab.ts";
+import { TabActivity } from "./activity.ts";
+import { ReplayedStep, type Stage } from "./replayed-step.ts";
+
+const replays = new WeakMap<Call, Replay>();
+
+/** The steps of one call of a saved tool, each held to the effects that it had when it was shown. */
+export class Replay {
+  readonly #caller: Caller;
+  readonly #call: Call;
+  readonly #stages = new Map<Tab, Stage>();
+  #began = { at: 0, address: "" };
+
+  static of(caller: Caller): Replay {
+    const replay = replays.get(caller.running) ?? new Replay(caller);
+    replays.set(caller.running, replay);
+    return replay;
+  }
+
+  private constructor(caller: Caller) {
+    this.#caller = caller;
+    this.#call = caller.running;
+  }
+
+  async begin(n: number): Promise<void> {
+    this.#call.trace.latestStep = n;
+    const { activity } = await this.#stage();
+    this.#began = { at: Date.now(), address: activity.tab.address };
+  }
+
+  async end(expected: Expectation, address: string | undefined, types: boolean): Promise<TaskResults["endStep"]> {
+    const stage = await this.#stage();
+    const { at } = this.#began;
+    const home = address ?? this.#began.address;
+    const step = new ReplayedStep(this.#caller, stage, { expected, at, home, byAddress: address !== undefined, types });
+    const problem = await step.problem();
+    if (expected.writes) stage.uncreditedFrom = Date.now();
+    return { problem, opened: step.effects.opened, wrote: step.wrote };
+  }
+
+  async #stage(): Promise<Stage> {
+    const { tab } = await this.#caller.place();
+    const known = this.#stages.get(tab);
+    if (known) return known;
+    const stage = { activity: new TabActivity(tab, this.#caller.rights), uncreditedFrom: 0 };
+    this.#call.defer(() => stage.activity.stop());
+    this.#stages.set(tab, stage);
+    return stage;
+  }
+}
