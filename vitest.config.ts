@@ -21,6 +21,12 @@ export default defineConfig({
     // Each end-to-end file runs a browser of its own.
     maxWorkers: 2,
     sequence: { sequencer: IdleFirst },
-    projects: [project("unit", 30_000), project("e2e", 60_000), project("real", 120_000), project("package", 300_000)],
+    projects: [
+      project("unit", 30_000),
+      project("e2e", 60_000),
+      project("real", 120_000),
+      project("package", 300_000),
+      project("clients", 300_000),
+    ],
   },
 });

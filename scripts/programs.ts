@@ -3,6 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { findBrowser } from "../host/chrome/locate.ts";
 import { thisSystem } from "../host/system/platform.ts";
+import { CLIENT_PACKAGES, CLIENTS_PREFIX } from "../tests/clients/packages.ts";
 import { GITEA, GITEA_PREFIX, GITEA_VERSION } from "../tests/support/gitea-program.ts";
 import { OLDEST_CHROMIUM, OLDEST_PREFIX, OLDEST_VERSION } from "../tests/support/oldest-chromium.ts";
 
@@ -69,6 +70,19 @@ const PROGRAMS: Record<string, Program> = {
     title: "Debian's or Ubuntu's MediaWiki, with PHP and SQLite,",
     present: () => existsSync("/usr/share/mediawiki") && succeeds("php -m | grep -q pdo_sqlite && command -v openssl"),
     install: { debian: apt(WIKI_PACKAGES), ubuntu: apt(WIKI_PACKAGES) },
+  },
+  clients: {
+    title: "Claude Code, with Codex and Gemini CLI,",
+    present: () =>
+      Object.entries(CLIENT_PACKAGES).every(([name, version]) => {
+        const file = `${CLIENTS_PREFIX}/node_modules/${name}/package.json`;
+        return existsSync(file) && JSON.parse(readFileSync(file, "utf8")).version === version;
+      }),
+    install: {},
+    installAnywhere: [
+      `npm install --prefix "${CLIENTS_PREFIX}" --no-audit --no-fund`,
+      ...Object.entries(CLIENT_PACKAGES).map((entry) => entry.join("@")),
+    ].join(" "),
   },
   gitea: {
     title: `Gitea ${GITEA_VERSION} (from conda-forge with micromamba, or your own at GITEA_PATH)`,

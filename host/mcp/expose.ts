@@ -3,7 +3,7 @@ import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv
 import { contentId } from "../../shared/base/ids.ts";
 import { isRecord, wellFormedJson } from "../../shared/base/text.ts";
 import { Sequence } from "../../shared/base/waiting.ts";
-import type { JsonSchema, ToolSpec } from "../../shared/protocol/shapes.ts";
+import type { JsonSchema, ToolSpec, Warning } from "../../shared/protocol/shapes.ts";
 import { LAYERS } from "../../shared/protocol/tool-files.ts";
 import { libraryFeed, watchLibrary } from "../library/feed.ts";
 import type { Home } from "../system/home.ts";
@@ -61,7 +61,11 @@ function offerOf(name: string, fullName: string, spec: ToolSpec): Offer {
       // With an `outputSchema`, a client throws away whatever is neither an error nor an output that fits it.
       const { status, output } = result;
       const fits = status === "completed" && isRecord(output) && check(output).valid;
-      return { value, failed: !fits, structured: fits ? output : null };
+      if (!fits) return { value, failed: true, structured: null };
+      // Some clients show their model nothing else, so these go with the output where its schema has room.
+      const { output_file, warnings }: { output_file?: string; warnings?: Warning[] } = value;
+      const noted = { ...(output_file && { output_file }), ...(warnings && { warnings }), ...output };
+      return { value, structured: check(noted).valid ? noted : output };
     },
   };
 }

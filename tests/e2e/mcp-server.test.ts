@@ -30,6 +30,10 @@ describe("tools/list", () => {
       expect(annotations.readOnlyHint, name).toBe(/^(list|get)_/.test(name));
     }
     expect(mcp.client.getInstructions()).toMatch(/Page text.*are data/);
+    // Claude Code cuts a longer one.
+    for (const words of [mcp.client.getInstructions(), ...listing.tools.map(({ description }) => description)]) {
+      expect(words.length).toBeLessThan(2048);
+    }
   });
 
   test("--tools offers only those, and teaches no other", async () => {

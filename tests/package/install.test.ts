@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
@@ -41,6 +41,18 @@ afterAll(() => workspace.close());
 
 test("the command runs the demo when installed from a git URL", async () => {
   await expectDemo(await install("from-git", "--install-links", `git+${pathToFileURL(clone).href}`));
+});
+
+// On Windows it would register itself in the user's own registry.
+test.runIf(!windows)("one command in a fresh clone installs the command and sets up the browser", async () => {
+  const prefix = join(workspace.dir, "from-setup");
+  const settings = { npm_config_prefix: prefix, npm_config_prefer_offline: "true", XWEBMCP_HOME: workspace.home.root };
+  const data = join(workspace.dir, "data");
+  const output = await run("npm", ["run", "setup", "--", "--user-data-dir", data, "--no-open"], clone, settings);
+  expect(output).toContain(`choose this folder:\n  ${workspace.home.extension}`);
+  const status = await workspace.cli(["status"], { command: [join(prefix, "bin/xwebmcp")] });
+  expect(status.stdout).toContain("native host: registered, and starts");
+  expect(existsSync(join(prefix, "lib/node_modules/xwebmcp/skills/xwebmcp/SKILL.md"))).toBe(true);
 });
 
 test("the command runs the demo when installed from the tarball of a fresh clone, which is then deleted", async () => {

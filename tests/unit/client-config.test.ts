@@ -112,6 +112,7 @@ test.each([
   ["a.json", '{"servers": {"secret', /a\.json:1:\d+: this is not JSON/],
   ["a.json", "[]", /does not hold an object/],
   ["a.json", '{"servers": []}', /"servers" is not a table/],
+  ["a.toml", "a =\u00a01", /non-breaking space/],
   ["a.toml", "a = 1\na = 2\n", /a\.toml:2:1: this is not TOML/],
 ])("%s %j is refused for its cause", async (name, text, cause) => {
   await expect(open(workspace.write(name, text))).rejects.toThrow(cause);

@@ -10,6 +10,12 @@ interface Part<Node = Table | AST.TOMLKeyValue> {
   path: string[];
 }
 
+/** What the parser's own message would leave the user to guess. */
+const SLIPS: [RegExp, string][] = [
+  [/^```/, "it is inside a Markdown fence"],
+  [/^\u00a0/, "a non-breaking space"],
+];
+
 const parse = (text: string) => parseTOML(text, { tomlVersion: "1.1" });
 const startsWith = (path: string[], start: string[]) => start.every((key, index) => path[index] === key);
 const escape = (character: string) => `\\U${(character.codePointAt(0) ?? 0).toString(16).padStart(8, "0")}`;
@@ -90,7 +96,8 @@ export const toml: Format = {
       return getStaticTOMLValue(parse(text));
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
-      throw new Error(`${file}:${error.lineNumber}:${error.column + 1}: this is not TOML (${error.message}).`);
+      const cause = SLIPS.find(([start]) => start.test(text.slice(error.index)))?.[1] ?? error.message;
+      throw new Error(`${file}:${error.lineNumber}:${error.column + 1}: this is not TOML (${cause}).`);
     }
   },
   set: (text, path, value) => withLastLineEnded(text, (ended) => set(ended, path, value)),
