@@ -39,6 +39,8 @@ declare namespace xwebmcp {
     idempotentHint?: boolean;
     openWorldHint?: boolean;
     consequentialHint?: boolean;
+    /** It writes only by requests other than GET and HEAD, so a check may run it up to the first, which is blocked. */
+    safeGetsHint?: boolean;
     untrustedContentHint?: boolean;
     autosubmit?: boolean;
   }

@@ -65,6 +65,14 @@ describe("logged in", () => {
     expect((await use("list_issues", { labels: ["bugs"] })).message).toMatch(/No single label.*accessibility, bug/);
   });
 
+  test("every tool passes its check, which sends no write", async () => {
+    await gitea.api(`POST /repos/${repo}/contents/dark.css`, { content: btoa("*{}"), new_branch: "dark-theme" });
+    const before = gitea.writes().length;
+    const { found, wanted } = await h.check();
+    expect(found).toEqual(wanted);
+    expect([Object.keys(found).length, gitea.writes().length]).toEqual([18, before]);
+  }, 300_000);
+
   test("an issue is filed, discussed, changed and closed, with the exact text", async () => {
     await gitea.api(`POST /repos/${repo}/labels`, { name: "Priority/High", color: "ff0000", exclusive: true });
     await gitea.api("PATCH /user/settings", { full_name: "Con Tributor" }, "contributor");
@@ -104,6 +112,13 @@ describe("logged in", () => {
     const changed = await api(`/issues/${number}`);
     expect(changed).toMatchObject({ title: "New", body: "", state: "closed", milestone: null });
     expect([names(changed.labels), names(changed.assignees)]).toEqual([["Priority/High", "bug"], ["maintainer"]]);
+  });
+
+  test("a check that never reaches the write says so", async () => {
+    gitea.intercept(({ url }, response) => url.endsWith("/issues/new") && response.writeHead(404).end());
+    onTestFinished(() => gitea.intercept(null));
+    const { stdout } = await h.cli(["check", `${h.namespace}/create_issue`]);
+    expect(stdout).toMatch(/unchecked +Its example ended before any write.*not_found/);
   });
 
   test("a name that Gitea does not know changes nothing, and its refusals are passed on", async () => {

@@ -56,6 +56,13 @@ test("logged out, nothing is written, though this wiki would take it", async () 
 describe("logged in", () => {
   beforeAll(() => wiki.logIn(h.browser.cdp));
 
+  test("every tool passes its check, which sends no write", async () => {
+    const before = wiki.writes().length;
+    const { found, wanted } = await h.check();
+    expect(found).toEqual(wanted);
+    expect([Object.keys(found).length, wiki.writes().length]).toEqual([15, before]);
+  }, 300_000);
+
   test("a page is made, edited in each way, and an edit is compared and undone", async () => {
     const title = "Boats & crews";
     const edit = (input) => use("edit_page", { title, summary, ...input });

@@ -15,5 +15,13 @@ export async function installFor(app: { baseUrl: string; pattern: string }, doma
     expect({ status, error_text, warnings }).toEqual({ status: "completed" });
     return output;
   }
-  return { ...h, namespace, call, use };
+  /** By name, how each tool comes out of `xwebmcp check`, and how it should. */
+  async function check() {
+    const { results } = (await h.cli(["check", namespace, "--json"])).json();
+    const { tools } = await mcp.must("list_custom_tools", { namespace });
+    const wanted = tools.map(({ tool }) => [tool.name, tool.annotations.readOnlyHint ? "passed" : "passed_to_write"]);
+    const found = results.map(({ name, status, message }) => [name, message ? `${status}: ${message}` : status]);
+    return { found: Object.fromEntries(found), wanted: Object.fromEntries(wanted) };
+  }
+  return { ...h, namespace, call, use, check };
 }

@@ -1,4 +1,5 @@
 import { CodedError, hasCode } from "../../base/errors.ts";
+import { cutChars } from "../../base/text.ts";
 import type { Request } from "../../protocol/browser.ts";
 import type { CheckOutcome } from "../../protocol/journal.ts";
 import type { CallOptions } from "../../protocol/rpc.ts";
@@ -29,11 +30,19 @@ const NO_VERDICT = [
 
 const unchecked = (message: string): CheckOutcome => ({ status: "unchecked", message });
 
-function outcomeOf({ check }: Call, result: Result, blocked: string | undefined): CheckOutcome {
+/** Its author says that it writes only by requests which a check blocks, so it can run until it sends one. */
+const hasSafeGets = ({ entry: { tool, navigates } }: CustomTool) =>
+  tool.annotations?.safeGetsHint === true && !tool.annotations.readOnlyHint && !navigates;
+
+function outcomeOf({ check }: Call, tool: CustomTool, result: Result, blocked: string | undefined): CheckOutcome {
   const { status, code, error_text: message = "" } = result;
   if (check?.outcome) return check.outcome;
   if (status === "canceled" || NO_VERDICT.some((each) => each === code)) return unchecked(message);
   if (code === "step_failed") return { status: "failed", step: result.step, message };
+  if (blocked && hasSafeGets(tool)) return { status: "passed_to_write" };
+  if (status === "completed" && hasSafeGets(tool)) {
+    return unchecked(`Its example ended before any write: ${cutChars(JSON.stringify(result.output ?? null), 300)}`);
+  }
   if (blocked) return unchecked(`It is marked as read-only, but sends ${blocked}, which a check blocks.`);
   return status === "completed" ? { status: "passed" } : { status: "failed", message };
 }
@@ -56,8 +65,8 @@ export class Checks {
     const tool = this.#catalog.named(client, name);
     if (!tool) throw new CodedError("tool_not_found", "No tool has that name. See list_custom_tools.");
     const { tool: spec, kind, navigates } = tool.entry;
-    if (!spec.annotations?.readOnlyHint && !(kind === "cdp" && navigates)) {
-      return unchecked("It is not read-only, and has no steps that tell where it first writes.");
+    if (!spec.annotations?.readOnlyHint && !hasSafeGets(tool) && !(kind === "cdp" && navigates)) {
+      return unchecked("It is not read-only, and has neither steps nor safeGetsHint to tell where it first writes.");
     }
     let block: WriteBlock | undefined;
     const plan = (call: Call) => this.#plan(call, client, tool, input, (made) => (block = made));
@@ -82,7 +91,8 @@ export class Checks {
     const url = tool.patterns[0] && startUrl(tool.patterns[0]);
     if (!url) throw new CodedError("unsupported", "Its url_patterns name no page to start on.");
     const tab = await this.#ownership.openBlank(client);
-    const check: Call["check"] = { mode: tool.entry.tool.annotations?.readOnlyHint ? "whole" : "to_write", tab };
+    const runsWhole = tool.entry.tool.annotations?.readOnlyHint || hasSafeGets(tool);
+    const check: Call["check"] = { mode: runsWhole ? "whole" : "to_write", tab };
     call.check = check;
     await call.queueFor(tab);
     const block = new WriteBlock(tab, await tab.debugger.attach(), () =>
@@ -110,7 +120,7 @@ export class Checks {
       },
       reply(report) {
         const write = blocked();
-        return outcomeOf(call, plan.reply(report), write && nameOf(write));
+        return outcomeOf(call, tool, plan.reply(report), write && nameOf(write));
       },
     };
   }
