@@ -91,6 +91,8 @@ export const portRequests = {
   }),
   /** Answered from the engine's records, so it works while a dialog is open. */
   pageState: scoped({}),
+  /** Once no navigation is under way: the tab's own session, and whether its page is the answer to a form's POST. */
+  historyPlace: scoped({}),
   waitForLoad: scoped({ timeoutMs: ms }),
   waitForNetworkIdle: scoped({ idleMs: ms, timeoutMs: ms }),
   /** The oldest download of this call's tabs that was not yet returned, once it has finished; `null` in time-out. */
@@ -179,6 +181,7 @@ export interface PageState {
 export interface PortResults extends PageResults, TaskResults {
   cdp: unknown;
   pageState: PageState;
+  historyPlace: { sessionId: string; posted: boolean };
   waitForLoad: boolean;
   waitForNetworkIdle: boolean;
   waitForDownload: null | { path: string; url: string; bytes: number };

@@ -75,6 +75,15 @@ describe("a click reaches its target or nothing", () => {
     expect(seen).toEqual([has("outside the viewport"), ["row"]]);
   });
 
+  test("with the middle and the right button too", async () => {
+    const html = `<button id="go" onauxclick="log.push(event.button)" oncontextmenu="return false">Go</button>`;
+    const log = await on(html, async () => {
+      for (const button of ["middle", "right"]) await click("#go", { button });
+      return js("log");
+    });
+    expect(log).toEqual([1, 2]);
+  });
+
   test("on a page that Prototype.js has altered", async () => {
     const html = `${scripts("prototype-js-core/prototype.js")}<input id="field"><select id="list"><option>a<option>b</select>
       <input type="checkbox" id="box"><button id="go">Go</button>`;
@@ -373,6 +382,27 @@ test("goBack, reload and waitForUrl follow pages and routes", async () => {
     first,
   );
   expect(seen).toEqual([has("no earlier page"), [true, true, false], "Second", "First"]);
+});
+
+test("reload does not send a form again, and goBack starts from the page that a click leads to", async () => {
+  const thanks = serve("<h1>Thanks</h1>");
+  stage.h.site.routes["POST /pay"] = () => delay(200, "<h1>Paid</h1>");
+  stage.h.site.routes["POST /book"] = { status: 303, headers: { location: thanks } };
+  const html = `<h1>Cart</h1><form method="post"><button formaction="/pay">Pay</button><button formaction="/book">Book</button></form>`;
+  const seen = await on(html, async () => {
+    await click({ text: "Pay" });
+    const refused = await failure(reload());
+    await goBack();
+    await click({ text: "Book" });
+    await reload();
+    const reloaded = await pageText("h1");
+    await goBack();
+    await click({ text: "Book" });
+    await goBack();
+    return [refused, reloaded, await pageText("h1")];
+  });
+  expect(seen).toEqual([has("would send again"), "Thanks", "Cart"]);
+  expect([stage.h.site.count("/pay"), stage.h.site.count("/book")]).toEqual([1, 2]);
 });
 
 test("js keeps the content of a Set, a Map and an Error, and repl.write shows all its arguments", async () => {

@@ -23,11 +23,7 @@ function firstVisit(mcp: Mcp) {
     async call(tool: string, input: object) {
       visit.calls++;
       const reply = await mcp.must(tool, input);
-      visit.page =
-        reply.page ??
-        (await mcp.must("browser_repl", { code: "await waitForNetworkIdle(); await look()", tab_id: reply.tab_id }))
-          .value;
-      return reply;
+      visit.page = reply.page;
     },
     /** The ref, as source text, of the one line that starts so. */
     ref: (line: RegExp) => {

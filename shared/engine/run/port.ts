@@ -2,6 +2,7 @@ import { CodedError } from "../../base/errors.ts";
 import type { PortResults, portRequests } from "../../protocol/runner.ts";
 import type { HandlersOf } from "../../protocol/validate.ts";
 import type { Effects } from "../effects/effects.ts";
+import { historyPlace } from "../effects/history.ts";
 import { listRequests, requestDetails } from "../effects/requests.ts";
 import { waitForLoad, waitForNetworkIdle } from "../effects/waits.ts";
 import type { Caller } from "../gate/caller.ts";
@@ -63,6 +64,7 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
     ...taskHandlers(admitted),
     cdp: acting((caller, command) => passCheckpoint(caller, keepingWriteBlock(caller.running, command))),
     pageState: acting(pageState),
+    historyPlace: acting(historyPlace),
     waitForLoad: acting((caller, { timeoutMs }) => waitForLoad(caller, timeoutMs)),
     waitForNetworkIdle: acting((caller, { idleMs, timeoutMs }) => waitForNetworkIdle(caller, idleMs, timeoutMs)),
     waitForDownload: acting((_, { call, timeoutMs }) => admitted(call).effects.downloads.next(timeoutMs)),

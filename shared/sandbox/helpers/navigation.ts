@@ -1,9 +1,8 @@
 import type { Protocol } from "devtools-protocol";
 import { optionsArg, secondsArg, textArg } from "../step/arguments.ts";
-import { type HelperContext, send } from "../step/context.ts";
+import { send } from "../step/context.ts";
 import { Deadline } from "../step/deadline.ts";
 import type { Helper } from "../step/helper.ts";
-import { tabSession } from "./page.ts";
 
 const ARRIVALS = ["Page.frameNavigated", "Page.navigatedWithinDocument"];
 /** For an address that changes with no event that we may hear, as on a site that is not permitted. */
@@ -16,9 +15,6 @@ function decoded(url: string): string {
     return url;
   }
 }
-
-/** History belongs to the tab, also while one of its frames is attached. */
-const ofTab = async (context: HelperContext) => ({ sessionId: tabSession(await context.ask("pageState", {})) });
 
 export const navigationHelpers: Helper[] = [
   {
@@ -40,7 +36,7 @@ export const navigationHelpers: Helper[] = [
     effect: "navigates",
     oursOnly: true,
     async run(context): Promise<void> {
-      const route = await ofTab(context);
+      const route = { sessionId: (await context.ask("historyPlace", {})).sessionId };
       const history = await send<Protocol.Page.GetNavigationHistoryResponse>(
         context,
         "Page.getNavigationHistory",
@@ -59,11 +55,17 @@ export const navigationHelpers: Helper[] = [
     name: "reload",
     parameters: "",
     types: ["", "void"],
-    description: "Starts loading the page again.",
+    description: "Starts loading the page again. It throws rather than send a form a second time.",
     effect: "navigates",
     oursOnly: true,
     async run(context): Promise<void> {
-      await send(context, "Page.reload", {}, await ofTab(context));
+      const { sessionId, posted } = await context.ask("historyPlace", {});
+      if (posted) {
+        throw new Error(
+          'This page is the answer to a form, which a reload would send again. Use gotoUrl, or cdp("Page.reload") if you mean that.',
+        );
+      }
+      await send(context, "Page.reload", {}, { sessionId });
     },
   },
   {
