@@ -6,7 +6,7 @@ declare function gotoUrl(url: string): Promise<{ frameId: string; loaderId?: str
 /** Starts going back one page in the tab's history. It throws if there is none. A tool that uses it does not run on Kernel. */
 declare function goBack(): Promise<void>;
 
-/** Starts loading the page again. A tool that uses it does not run on Kernel. */
+/** Starts loading the page again. It throws rather than send a form a second time. A tool that uses it does not run on Kernel. */
 declare function reload(): Promise<void>;
 
 /** True once the tab's address holds the text, as it is or decoded, or matches the RegExp; false if time runs out. Of a site that is not permitted only the origin is known. A tool that uses it does not run on Kernel. */

@@ -23,21 +23,14 @@ describe("a click reaches its target or nothing", () => {
     expect(seen).toEqual([expect.stringMatching(/button Go is covered by @e\d+ (<div#veil>|iframe)/), []]);
   });
 
-  test("under one that comes between the last look and the press, and goes again", async () => {
-    // Hit tests from script see the button; the overlay is shown by the move that the press itself makes.
-    const html = `<button id="go">Go</button>${veil("div")}<script>
-      let flashes = 0;
-      go.onpointermove = async () => {
-        if (flashes++ > 5) return;
-        await new Promise((resolve) => setTimeout(resolve, flashes));
-        veil.hidden = false;
-        setTimeout(() => (veil.hidden = true), 40);
-      }</script>`;
+  test("under one that comes and goes at any moment of the click", async () => {
+    const html = `<button id="go" onclick="log.push('acted')">Go</button>${veil("div")}<script>
+      let ticks = 0; setInterval(() => (veil.hidden = ticks++ % 3 > 0), 1)</script>`;
     const log = await on(html, async () => {
-      for (let round = 0; round < 6; round++) await click("#go");
+      for (let round = 0; round < 20; round++) await click("#go");
       return js("log");
     });
-    expect(log).toEqual(Array(6).fill("go"));
+    expect(log).toEqual(Array.from({ length: 20 }, () => ["go", "acted"]).flat());
   });
 
   test("when the press itself moves or covers it", async () => {

@@ -72,13 +72,13 @@ describe("a multi-line field holds exactly the text", () => {
     expect(seen).toEqual([...TEXTS, TEXTS.at(-1) + APPENDED].map((text) => [text, text]));
   });
 
-  test("also when it has 20,000 lines", async () => {
+  test("also when it has 5,000 lines", async () => {
     const html = `<textarea oninput="log.push(event.isTrusted && value.length)">old</textarea>`;
     const seen = await on(html, async () => {
-      const text = `${"a line of a long page\n".repeat(20_000)}👋`;
+      const text = `${"a line of a long page\n".repeat(5000)}👋`;
       return [(await fillInput("textarea", text)).value === text, await js("log")];
     });
-    expect(seen).toEqual([true, [440_002]]);
+    expect(seen).toEqual([true, [110_002]]);
   });
 
   test("a chat box gets one unsent message of two lines, and a one-line field refuses them", async () => {

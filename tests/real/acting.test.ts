@@ -23,7 +23,7 @@ function firstVisit(mcp: Mcp) {
     async call(tool: string, input: object) {
       visit.calls++;
       const reply = await mcp.must(tool, input);
-      visit.page = reply.page;
+      visit.page = reply.page ?? reply.value;
     },
     /** The ref, as source text, of the one line that starts so. */
     ref: (line: RegExp) => {
@@ -89,6 +89,7 @@ test("a page is edited on MediaWiki in at most four calls", async () => {
   const visit = firstVisit(await h.mcp());
   const { ref } = visit;
   await visit.call("open_tab", { url: wiki.pageUrl(title) });
+  await visit.call("browser_repl", { code: `await look({ within: ${ref(/navigation .*\| Edit \|/)} })` });
   await visit.call("browser_repl", { code: `await click(${ref(/link Edit$/)})` });
   await visit.call("browser_repl", {
     code: `await fillInput(${ref(/textbox Wikitext/)}, ${JSON.stringify(added)}, { clearFirst: false });

@@ -1,6 +1,6 @@
 // The hit test while a press happens: the element gets it, or nothing in this document does.
 import type { Point, Press } from "../../../protocol/acting.ts";
-import { elementAt, isFrame } from "../dom/tree.ts";
+import { elementAt, isFrame, lineage } from "../dom/tree.ts";
 import { listenFirst } from "../early.ts";
 import { mention } from "../targets/refs.ts";
 import { obstacleAt, receives } from "./aim.ts";
@@ -44,6 +44,27 @@ export function guardPress(element: Element, point: Point, anyState: boolean): v
   setTimeout(stop, EXPIRY_MS);
 }
 
+/** For what comes under the pointer in the moment before the release, when it is too late to capture the pointer. */
+function guardRelease(element: Element, pressed: Element): void {
+  let missed = false;
+  const stop = listenFirst((event) => {
+    if (!event.isTrusted || !PRESSING.test(event.type)) return;
+    if (event.type === "pointerdown") return stop();
+    const release = event as PointerEvent;
+    if (event.type === "pointerup") {
+      setTimeout(stop);
+      const under = elementAt(release.clientX, release.clientY);
+      const isCaptured = lineage(pressed).some((each) => each.hasPointerCapture(release.pointerId));
+      missed = pressed.isConnected && !isCaptured && !receives(element, under);
+    }
+    if (!missed) return;
+    event.stopImmediatePropagation();
+    event.preventDefault();
+    pressed.dispatchEvent(new (event instanceof PointerEvent ? PointerEvent : MouseEvent)(event.type, release));
+  });
+  setTimeout(stop, EXPIRY_MS);
+}
+
 /** Asked while the button is down. With `holdOn`, the release goes to the element too, wherever that now is. */
 export function pressOutcome(element: Element, holdOn: boolean): Press {
   if (!guard) return "unseen";
@@ -56,6 +77,7 @@ export function pressOutcome(element: Element, holdOn: boolean): Press {
   // A press takes the focus from a field, whose message may then push the button from under the pointer.
   const slipped = element.isConnected && !receives(element, elementAt(point.x, point.y));
   if (holdOn && slipped && pointerId !== undefined) element.setPointerCapture(pointerId);
+  else if (holdOn && !slipped && element.isConnected) guardRelease(element, elementAt(point.x, point.y) ?? element);
   return "hit";
 }
 

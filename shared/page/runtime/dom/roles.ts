@@ -107,7 +107,7 @@ function nativeRole(element: Element): string {
 export function roleOf(element: Element): string {
   const native = nativeRole(element);
   const declared = /^\s*([a-z]{2,20})(\s|$)/.exec(element.getAttribute("role")?.toLowerCase() ?? "")?.[1];
-  if ((declared ?? native) === "textbox" && element.matches(EDITOR_INPUTS)) return "";
+  if ([declared, native].includes("textbox") && element.matches(EDITOR_INPUTS)) return "";
   if (!declared || native === "iframe" || (native === "contentinfo" && declared === "group") || isCodeEditor(element))
     return native;
   if (["none", "presentation", "generic"].includes(declared)) return CONTROLS.has(native) ? native : "";
