@@ -66,9 +66,10 @@ describe("look", () => {
       "opacity:0",
       "position:absolute;left:-9999px",
       "height:0;overflow:hidden",
+      "transform:scale(0)",
     ];
     const html = `${hidden.map((style) => `<div style="${style}"><button>No</button> no</div>`).join("")}
-      <p style="font-size:0">no</p><details><summary>Shut</summary>no</details>
+      <p style="font-size:0">no</p><p style="color:red;background:red">no</p><p style="text-indent:-9999px">no</p><details><summary>Shut</summary>no</details>
       <span style="cursor:pointer">By cursor</span><p id="heard">By listener</p><script>heard.addEventListener("click", () => {})</script>
       <div style="height:20px;overflow:auto"><p>One</p><p>Two</p></div>
       <input id="box" type="checkbox" hidden><label for="box">Styled</label>`;
@@ -93,6 +94,29 @@ describe("look", () => {
       " @e button Inner",
       `@e iframe (${h.site.origin("b")}, not permitted)`,
     ]);
+  });
+
+  test("a dialog and a grid that are made of plain elements are shown, and named, as what they look like", async () => {
+    const cells = (n: number) =>
+      [`Bug ${n}`, `Ann`, `<button onclick="hit = ${n}">Delete</button>`].map(
+        (cell) => `<div class="cell">${cell}</div>`,
+      );
+    const html = `${times(3, (n) => `<div class="row" style="display:flex">${cells(n).join("")}</div>`)}
+      <aside id="ask" hidden><div style="position:fixed;inset:0;background:#0008"><p>Sure?</p><button onclick="hit += '!'">Delete</button></div></aside>`;
+    const seen = await on(html, async () => {
+      await click({ role: "button", name: "Delete", within: { role: "row", name: "Bug 1" } });
+      await js("ask.hidden = false");
+      await click({ role: "button", name: "Delete" });
+      return [await js("hit"), await pageText({ role: "dialog" }), ...(await look()).split("\n").slice(1, 6)];
+    });
+    const lines = [
+      "@e dialog [modal]",
+      " Sure?",
+      " @e button Delete [focused]",
+      "@e row Bug 0 | Ann",
+      " @e button Delete",
+    ];
+    expect(seen.map(unnumbered)).toEqual(["1!", "Sure?\nDelete", ...lines]);
   });
 
   test("a page's text cannot pass for a control's line or a fold", async () => {

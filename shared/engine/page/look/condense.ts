@@ -62,7 +62,7 @@ function foldSurroundings(groups: Line[]): Line[] {
 }
 
 /** Leaves a row's further links as their text. Gives how many controls have lost their line. */
-function condenseRow(row: Line): number {
+export function condenseRow(row: Line): number {
   // A row's only link is what the row is for.
   if (!isControl(row) && row.children.filter(isControl).length < 2) return 0;
   let last = row;

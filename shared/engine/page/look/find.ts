@@ -1,10 +1,13 @@
 // The lines that hold some words.
 import { count } from "../../../base/text.ts";
+import { condenseRow } from "./condense.ts";
 import { allOf, isControl, type Line, shortened } from "./lines.ts";
 import { gapText, type Namer } from "./sheet.ts";
 
 /** Of a row that was found, as many of its other lines are shown too. */
 const ROW_LINES = 8;
+/** Unless as many are links, which are then only named. */
+const ROW_LINKS = 3;
 /** How far back a line is looked for that tells twins apart. */
 const LINES_BACK = 12;
 const NONE = "No visible line holds all of these words. Try fewer, or open what may hide them.";
@@ -56,7 +59,8 @@ function contextOf(line: Line): Line[] {
   if (line.thing.leads && line.thing.tail) return holders.slice(0, 1);
   const before = line.parent?.children.slice(Math.max(0, line.at - LINES_BACK), line.at) ?? [];
   const lead =
-    before.findLast(({ thing }) => thing.id === undefined) ?? before.findLast(({ label }) => label !== line.label);
+    before.findLast(({ thing }) => thing.id === undefined) ??
+    (holders.length > 0 ? undefined : before.findLast(({ label }) => label !== line.label));
   return lead ? [lead, ...holders] : holders;
 }
 
@@ -73,6 +77,11 @@ export function printFound(top: Line, namer: Namer, { find, skip, maxChars, rest
   const lines = allOf(top.thing.role ? [top] : top.children);
   const all = matchesOf(lines, find);
   if (all.length <= skip) return NONE;
+  const matched = new Set(all);
+  for (const line of all) {
+    const isBusy = line.thing.leads && line.children.filter(({ thing }) => thing.role === "link").length >= ROW_LINKS;
+    if (isBusy && !line.children.some((child) => matched.has(child))) condenseRow(line);
+  }
   const twins = new Map<string, number>();
   for (const { label } of all) twins.set(label, (twins.get(label) ?? 0) + 1);
   const moreText = (shown: number, ref: string) => gapText(count(all.length - shown, "more line"), ref);

@@ -30,11 +30,21 @@ function isRepeated(element: Element): boolean {
   const [other] = near;
   const third = other === before ? before?.previousElementSibling : after?.nextElementSibling;
   const isTwin = element.className !== "" && element.className === other?.className;
-  return near.length === 2 || isTwin || areAlike(element, third);
+  return (near.length === 2 || isTwin || areAlike(element, third)) && !isPlainCell(element, other as Element);
 }
 
-export const isRow = (element: Element, role = roleOf(element)) =>
-  ROW_ROLES.has(role) || (!role && isRepeated(element));
+/** It says one thing, beside its like, in a row. */
+function isPlainCell(element: Element, neighbour: Element): boolean {
+  const parent = element.parentElement;
+  if (!parent || !isRow(parent) || textsOf(element).length > 1) return false;
+  const [own, other] = [element.getBoundingClientRect(), neighbour.getBoundingClientRect()];
+  return own.right <= other.left + 1 || other.right <= own.left + 1;
+}
+
+const isPlainRow = forNow(isRepeated);
+
+export const isRow = (element: Element, role = roleOf(element)): boolean =>
+  ROW_ROLES.has(role) || (!role && isPlainRow(element));
 
 /** A count in brackets, as in "Cart (2)", is no part of what a thing is. */
 export const withoutCounts = (text: string) => text.replace(/ ?[([]\d+[)\]]/g, "");

@@ -1,4 +1,4 @@
-import { childrenOf, forNow, isTag, parentOf } from "./tree.ts";
+import { childrenOf, forNow, isTag, lineage, parentOf } from "./tree.ts";
 
 /** Elements whose children are not something that a reader sees. */
 const OPAQUE = new Set("audio canvas desc head iframe noscript object script style template title video".split(" "));
@@ -95,11 +95,35 @@ export function isSeen(element: Element): boolean {
   return isVisible(element) && veilAt(isRestyled(element) ? parentOf(element) : element) === "none";
 }
 
-/** Whether the text directly inside an element with this style can be read. */
-export function showsText(style: CSSStyleDeclaration): boolean {
-  const transparent = style.color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text";
-  return style.visibility === "visible" && style.fontSize !== "0px" && !transparent;
+const TRANSPARENT = "rgba(0, 0, 0, 0)";
+/** An indent beyond this puts text out of sight. */
+const FAR_INDENT_PX = -900;
+
+/** Whether the text directly inside an element can be read. */
+export function showsText(element: Element, style: CSSStyleDeclaration): boolean {
+  const { color } = style;
+  if (
+    (color === TRANSPARENT || color === style.backgroundColor) &&
+    style.backgroundImage === "none" &&
+    style.backgroundClip !== "text"
+  )
+    return false;
+  if (style.visibility !== "visible" || style.fontSize === "0px" || Number.parseFloat(style.textIndent) < FAR_INDENT_PX)
+    return false;
+  const { width, height } = element.getBoundingClientRect();
+  // Scaled down to nothing.
+  return width + height > 0 || !(element as HTMLElement).offsetWidth;
 }
+
+/** A translucent sheet over the whole window. What it holds is a modal dialog, whether it says so or not. */
+export const dimmerOf = forNow((root: Document) =>
+  lineage(root.elementFromPoint(innerWidth / 2, innerHeight / 2)).find((element) => {
+    const { position, backgroundColor } = getComputedStyle(element);
+    if (position !== "fixed" || !/[,/] 0\.\d+\)$/.test(backgroundColor) || !element.textContent.trim()) return false;
+    const { width, height } = element.getBoundingClientRect();
+    return width * height > 0.9 * innerWidth * innerHeight && !element.querySelector("dialog[open], [role$=dialog]");
+  }),
+);
 
 export const isInline = (display: string) =>
   display === "inline" || display === "contents" || display.startsWith("ruby");

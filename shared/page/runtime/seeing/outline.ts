@@ -7,6 +7,7 @@ import { isRow } from "../dom/rows.ts";
 import { statesOf, valueOf } from "../dom/states.ts";
 import { isElement, isTag, parentOf } from "../dom/tree.ts";
 import {
+  dimmerOf,
   drawnChildren,
   isInline,
   isRestyled,
@@ -96,7 +97,7 @@ class Walk {
       if (isElement(child)) this.element(child, around, flow);
       else if (child.nodeType === Node.TEXT_NODE && around.veil === "none" && !around.muted) {
         const text = child.nodeValue ?? "";
-        if (text.trim() && !showsText(style)) continue;
+        if (text.trim() && !showsText(element, style)) continue;
         const keepsLines = text.includes("\n") && style.whiteSpaceCollapse !== "collapse";
         for (const [at, line] of (keepsLines ? text.split("\n") : [text]).entries()) {
           if (at > 0) flow.break();
@@ -108,7 +109,7 @@ class Walk {
   }
 
   #shown(element: Element, style: CSSStyleDeclaration, around: Around, outerCursor: string, flow: Flow): void {
-    const role = roleOf(element);
+    const role = roleOf(element) || (element === dimmerOf(document) ? "dialog" : "");
     const inside = (changes?: Partial<Around>) =>
       this.#content(element, style, { ...around, ...changes }, new Flow()).end();
     if ((CONTROLS.has(role) || isTag(element, "select")) && isVisible(element)) {
@@ -159,7 +160,7 @@ class Walk {
     if (inside.length === 0 && !(clicks && isVisible(element)) && !TABLES.has(role)) return;
     // A form round a lone button only sends it.
     if (role === "form" && !scrolls && !holdsField(inside) && !nameOf(element, role)) return flow.add(inside);
-    const isModal = element.matches(":modal, [aria-modal=true]");
+    const isModal = element.matches(":modal, [aria-modal=true]") || element === dimmerOf(document);
     const states = [
       scrolls && role && "scrollable",
       isModal && "modal",

@@ -48,9 +48,10 @@ function placeOf(element: Element): string {
   if (marks.length > 0) return ` in the row ${shorten(marks.join(" | "), 80)}`;
   for (const outer of lineage(element).slice(1)) {
     const role = roleOf(outer);
+    if (role === "main") return " in main";
     const heading = outer.querySelector(":scope > :is(h1, h2, h3, h4, h5, h6):first-child");
     const called = (role && !isRow(outer, role) && nameOf(outer, role)) || (heading && contentOf(heading));
-    if (called || /^(dialog|navigation|banner|contentinfo|main)$/.test(role)) {
+    if (called || /^(dialog|navigation|banner|contentinfo)$/.test(role)) {
       return ` in ${[role, shorten(called || "", 60)].filter(Boolean).join(" ")}`;
     }
   }
@@ -85,7 +86,10 @@ export function nearest(query: Named, scopes: ElementId[] | null, limit: number)
       const isText = "text" in query && element.childElementCount === 0;
       if (!(isKind || isText || CONTROLS.has(role) || isClickable(element)) || !isSeen(element)) return [];
       const texts = [nameOf(element, role) || contentOf(element), placeholderOf(element)];
-      const score = Math.max(...texts.map((text) => (text ? likeness(wanted, text) : 0))) + (isKind ? 0.25 : 0);
+      const score =
+        Math.max(...texts.map((text) => (text ? likeness(wanted, text) : 0))) +
+        (isKind ? 0.25 : 0) -
+        0.2 * standingOf(element);
       return score >= 0.25 ? [{ element, score }] : [];
     });
   scored.sort((a, b) => b.score - a.score);

@@ -6,7 +6,7 @@ import { buttonText, contentOf, labelOf, labelsOf, looseLabelOf, nameOf, placeho
 import { FIELDS, roleOf, TABLES } from "../dom/roles.ts";
 import { isRow, textsOf, withoutCounts } from "../dom/rows.ts";
 import { childrenOf, elementsIn, forNow, isElement, isTag, lineage, shadowRoots } from "../dom/tree.ts";
-import { drawnChildren, isInline, isRestyled, isSeen, isVisible } from "../dom/visible.ts";
+import { dimmerOf, drawnChildren, isInline, isRestyled, isSeen, isVisible } from "../dom/visible.ts";
 
 /** How well a text fits, best first. `cell`: it is all of one text in a row, or a name less its count. `digits`: "Bug 1" in "Bug 12". */
 const FIT = { whole: 0, cell: 1, part: 2, digits: 3 };
@@ -17,6 +17,20 @@ const KIN = new Map(
     cell: ["gridcell", "rowheader"],
     dialog: ["alertdialog"],
     menuitem: ["menuitemcheckbox", "menuitemradio"],
+  }),
+);
+
+/** A tag or a line of text inside a table's row is no row of its own. */
+const isInCell = (element: Element) =>
+  textsOf(element).length < 2 && !element.querySelector("button, input") && element.closest("tr, [role=row]") !== null;
+
+/** What `look` shows in a role that it does not declare. */
+const LOOKS_LIKE = new Map<string, (element: Element, role: string) => boolean>(
+  Object.entries({
+    clickable: isClickable,
+    dialog: (element: Element) => element === dimmerOf(document),
+    row: (element: Element, role: string) => isRow(element, role) && !isInCell(element),
+    table: (_: Element, role: string) => TABLES.has(role),
   }),
 );
 
@@ -42,7 +56,9 @@ export function isShown(element: Element): boolean {
   return isVisible(element) || (isRestyled(element) && !isTag(element, "select") && labelsOf(element).some(isVisible));
 }
 
-const modalOf = forNow((root: Document) => [...root.querySelectorAll(":modal, [aria-modal=true]")].findLast(isSeen));
+const modalOf = forNow(
+  (root: Document) => [...root.querySelectorAll(":modal, [aria-modal=true]")].findLast(isSeen) ?? dimmerOf(root),
+);
 
 /** A twin that is transparent, off the page or behind a modal dialog is not the one that a person means. */
 function isAtHand(element: Element): boolean {
@@ -79,11 +95,8 @@ export function withoutBadge(element: Element, name: string): string {
 
 function byRole(element: Element, wantedRole: string, name: string | undefined): Match[] {
   const role = roleOf(element);
-  const is =
-    role === wantedRole ||
-    (wantedRole === "table" && TABLES.has(role)) ||
-    (wantedRole === "clickable" && isClickable(element));
-  const isKin = KIN.get(wantedRole)?.includes(role) || (wantedRole === "row" && isRow(element, role));
+  const is = role === wantedRole || (LOOKS_LIKE.get(wantedRole)?.(element, role) ?? false);
+  const isKin = KIN.get(wantedRole)?.includes(role);
   if (!is && !isKin) return [];
   if (name === undefined) return ranked(element, FIT.whole, !is);
   const isItem = isRow(element, role);
