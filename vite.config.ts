@@ -23,7 +23,11 @@ const extension = (): UserConfig => ({
     modulePreload: false,
     chunkSizeWarningLimit: 1000,
     rolldownOptions: {
-      input: { offscreen: "extension/sandbox/offscreen.html", welcome: "extension/ui/welcome.html" },
+      input: {
+        offscreen: "extension/sandbox/offscreen.html",
+        welcome: "extension/ui/welcome.html",
+        cover: "extension/ui/cover.html",
+      },
     },
   },
 });

@@ -58,12 +58,12 @@ const PROGRAMS: Record<string, Program> = {
     title: "Xvfb, with openbox, xdotool and xev,",
     present: () =>
       process.platform !== "linux" ||
-      ["Xvfb", "openbox", "xdotool", "xev", "ps"].every((name) => succeeds(`command -v ${name}`)),
+      ["Xvfb", "openbox", "xdotool", "xev", "xprop", "ps"].every((name) => succeeds(`command -v ${name}`)),
     install: {
       debian: apt(DESKTOP_PACKAGES),
       ubuntu: apt(DESKTOP_PACKAGES),
-      fedora: "sudo dnf install -y xorg-x11-server-Xvfb openbox xdotool xev procps-ng",
-      arch: "sudo pacman -S --noconfirm xorg-server-xvfb openbox xdotool xorg-xev procps-ng",
+      fedora: "sudo dnf install -y xorg-x11-server-Xvfb openbox xdotool xev xprop procps-ng",
+      arch: "sudo pacman -S --noconfirm xorg-server-xvfb openbox xdotool xorg-xev xorg-xprop procps-ng",
     },
   },
   wiki: {

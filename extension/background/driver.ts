@@ -9,7 +9,8 @@ import { portChannel } from "../port-channel.ts";
 import { registerFrameScripts, startFrameScripts } from "./content-scripts.ts";
 import { ChromeDebugger } from "./debugger.ts";
 import { Downloads } from "./downloads.ts";
-import { ChromeTabs } from "./tabs.ts";
+import type { ChromeTabs } from "./tabs/chrome-tabs.ts";
+import { blockWrites, liftEarlierBlocks } from "./tabs/write-block.ts";
 
 function storeIn(area: chrome.storage.StorageArea): Store {
   return { get: async (key) => (await area.get(key))[key], set: (key, value) => area.set({ [key]: value }) };
@@ -23,8 +24,8 @@ function connectFrame(events: DriverEvents, port: chrome.runtime.Port): void {
 }
 
 /** Call it while the service worker's script first runs, as Chrome asks of every listener. */
-export function createDriver(): Driver {
-  const chromeTabs = new ChromeTabs();
+export function createDriver(chromeTabs: ChromeTabs): Driver {
+  const { agents, focus } = chromeTabs;
   const chromeDebugger = new ChromeDebugger();
   const downloads = new Downloads();
   const grantReads = new Sequence();
@@ -67,6 +68,14 @@ export function createDriver(): Driver {
       return grants;
     },
     remote: false,
+    user: {
+      screen: focus.headless ? undefined : focus,
+      frontTab: () => focus.frontTab(),
+      lend: (tabId) => agents.lend(tabId),
+      takeBack: (tabId) => agents.takeBack(tabId),
+      reload: (tabId) => chrome.tabs.reload(tabId),
+      blockWrites,
+    },
     webmcpAdvice: "Turn on chrome://flags/#enable-webmcp-testing and restart Chrome.",
     stores: { lasting: storeIn(chrome.storage.local), session: storeIn(chrome.storage.session) },
 
@@ -78,6 +87,7 @@ export function createDriver(): Driver {
         chromeTabs.load(),
         chromeDebugger.dropEarlierSessions(),
         registerFrameScripts(),
+        liftEarlierBlocks(),
       ]);
       events = given;
       chromeTabs.events = given;
@@ -89,8 +99,8 @@ export function createDriver(): Driver {
     openTab: () => chromeTabs.open(),
     adoptPopup: (tabId, duringCall) => chromeTabs.adopt(tabId, duringCall),
     navigate: (tabId, url) => chrome.tabs.update(tabId, { url }).then(ignore),
-    closeTab: (tabId) => chrome.tabs.remove(tabId),
-    showTab: (tabId) => chromeTabs.show(tabId),
+    closeTab: (tabId) => chromeTabs.close(tabId),
+    showTab: (tabId) => (agents.keep(tabId), focus.show(tabId)),
     attach: (tabId) => chromeDebugger.attach(tabId),
     finishedDownload: (url, startedAt, signal) => downloads.finished(url, startedAt, signal),
     shrinkImage,

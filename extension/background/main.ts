@@ -1,10 +1,10 @@
 import "./without-eval.ts";
 import { Engine } from "../../shared/engine/engine.ts";
 import { createSandbox } from "../sandbox/worker-sandbox.ts";
-import { showBadge } from "./badge.ts";
 import { Bridge } from "./bridge.ts";
 import { createDriver } from "./driver.ts";
-import { serveViews } from "./views.ts";
+import { ChromeTabs } from "./tabs/chrome-tabs.ts";
+import { serveUser } from "./user/serve-user.ts";
 
 /** Long enough for the reply to the request to leave. */
 const RELOAD_DELAY_MS = 100;
@@ -15,15 +15,13 @@ chrome.runtime.onInstalled.addListener(({ reason }) => {
   if (reason === "install") void welcome();
 });
 
+const tabs = new ChromeTabs();
 const started = Engine.start({
-  driver: createDriver(),
+  driver: createDriver(tabs),
   sandbox: createSandbox(),
   reload: () => setTimeout(() => chrome.runtime.reload(), RELOAD_DELAY_MS),
-}).then((engine) => {
-  showBadge(engine);
-  return { engine, bridge: new Bridge(engine) };
-});
-serveViews(started);
+}).then((engine) => ({ engine, bridge: new Bridge(engine) }));
+serveUser(started, tabs);
 
 /** Chrome reports an install at every start for an extension that was loaded by a flag. */
 async function welcome(): Promise<void> {

@@ -1,8 +1,15 @@
 import browser from "webextension-polyfill";
+import type { Yes } from "../../shared/protocol/control.ts";
 
 /** Chrome shows its prompt only for a user's gesture, so call this before any `await`. */
 export function grant(origins: string[]): Promise<boolean> {
   return browser.permissions.request({ origins });
+}
+
+/** Needs a user's gesture, like `grant`. */
+export async function sayYes(yes: Yes): Promise<void> {
+  const problem = await browser.runtime.sendMessage<{ yes: Yes }, string | null>({ yes });
+  if (problem) throw new Error(problem);
 }
 
 export function revoke(origins: string[]): Promise<boolean> {

@@ -1,3 +1,5 @@
+import type { Ask } from "../../shared/protocol/control.ts";
+
 export const READ_ONLY_CAVEAT =
   "Tools marked read-only run without asking. That mark is only the author’s claim: xwebmcp cannot check it.";
 
@@ -30,4 +32,49 @@ export function revealed(text: string): string {
     /(?![\n\t]|\r\n)[\p{Cc}\p{Cf}\u2028\u2029]/gu,
     (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`,
   );
+}
+
+export const originLabel = (origin: string) => origin.replace("https://", "");
+
+const TOOL_LABELS: Record<string, string> = {
+  browser_repl: "Script",
+  open_tab: "Open a tab",
+  navigate_tab: "Load a page",
+  close_tab: "Close a tab",
+  show_tab: "Hand a tab to you",
+  request_tab: "Ask for your tab",
+};
+
+/** Plain words for one of our own MCP tools. Other tools go by their names. */
+export const toolLabel = (tool: string) => (Object.hasOwn(TOOL_LABELS, tool) ? TOOL_LABELS[tool] : undefined);
+
+/** `quote` is what the agent gave, not our words. */
+export function wordsOf(ask: Ask): { title: string; text: string; quote?: string; yes: string; no: string } {
+  const client = revealed(ask.client);
+  switch (ask.kind) {
+    case "file": {
+      const use = ask.write
+        ? "write one file outside its folders, replacing any that is there"
+        : "read or upload one file outside its folders";
+      return {
+        title: "Allow this file?",
+        text: `${client} wants to ${use}.`,
+        quote: revealed(ask.path),
+        yes: "Allow",
+        no: "Deny",
+      };
+    }
+    case "tab": {
+      const text = `${client} wants to read and work in “${revealed(ask.title)}” on ${siteLabel(ask.origin)}.`;
+      return { title: "Lend your tab?", text, quote: revealed(ask.message), yes: "Use this tab", no: "Deny" };
+    }
+    case "popup": {
+      const text = `${client} needs a pop-up of ${originLabel(ask.site)}, such as a sign-in. Opening it brings this browser to the front.`;
+      return { title: "Open a pop-up?", text, yes: "Open it", no: "Deny" };
+    }
+    case "runaway": {
+      const text = `${originLabel(ask.site)} kept going after Stop, so it is held. A reload ends that for good, but loses what is unsaved in the page.`;
+      return { title: "A page is held", text, yes: "Reload the page", no: "Let it go on" };
+    }
+  }
 }

@@ -49,29 +49,37 @@ export class AllowedFiles {
     }
   }
 
-  async resolve(path: string, fromRepl: boolean): Promise<string> {
-    const real = await this.#locate(path, fromRepl ? "readFromRepl" : "read");
+  async resolve(path: string, fromRepl: boolean, approved?: string): Promise<string> {
+    const real = await this.#locate(path, fromRepl ? "readFromRepl" : "read", approved);
     await sizeOfFile(real);
     return real;
   }
 
-  async read(path: string, fromRepl: boolean): Promise<{ name: string; bytes: Buffer }> {
-    const real = await this.#locate(path, fromRepl ? "readFromRepl" : "read");
+  async read(path: string, fromRepl: boolean, approved?: string): Promise<{ name: string; bytes: Buffer }> {
+    const real = await this.#locate(path, fromRepl ? "readFromRepl" : "read", approved);
     if ((await sizeOfFile(real)) > LIMITS.transferBytes) {
       throw new CodedError("too_large", `${real} is over ${LIMITS.transferBytes} bytes. Use a smaller file.`);
     }
     return { name: basename(path), bytes: await readFile(real, { flag: constants.O_RDONLY | AS_CHECKED }) };
   }
 
-  async write(path: string | undefined, extension: string, bytes: Uint8Array): Promise<string> {
+  async write(path: string | undefined, extension: string, bytes: Uint8Array, approved?: string): Promise<string> {
     if (path === undefined) return this.#scratch.write(extension, bytes);
-    const real = await this.#locate(path, "write");
+    const real = await this.#locate(path, "write", approved);
     await this.#scratch.makeRoom();
     if (existsSync(real)) await sizeOfFile(real);
     await mkdir(dirname(real), { recursive: true, mode: FOLDER_MODE });
     const mode = (await stat(real).catch(() => undefined))?.mode ?? FILE_MODE;
     await (await stageFile(real, bytes, mode)).commit();
     return real;
+  }
+
+  /** Our own home holds what the user has allowed, so nothing in it can be asked for. */
+  async askable(path: string, write: boolean): Promise<string | null> {
+    const real = await realLocation(resolve(path)).catch(() => undefined);
+    if (real === undefined || (await insideAny(real, [this.#folders.home.root]))) return null;
+    const stats = await stat(real).catch(() => undefined);
+    return (stats ? stats.isFile() : write) ? real : null;
   }
 
   /** `path` comes from Chrome, by way of the engine, and never from tool code. */
@@ -81,12 +89,12 @@ export class AllowedFiles {
   }
 
   /** A relative path is in the working folder where that is allowed, and otherwise in scratch. */
-  async #locate(path: string, access: Access): Promise<string> {
+  async #locate(path: string, access: Access, approved: string | undefined): Promise<string> {
     const { scratch } = this.#folders.home;
     const allowed: string[] = [];
     for (const candidate of isAbsolute(path) ? [path] : [resolve(path), resolve(scratch, path)]) {
       const real = await realLocation(candidate).catch(() => undefined);
-      if (real !== undefined && (await this.#allows(real, access))) allowed.push(real);
+      if (real !== undefined && (real === approved || (await this.#allows(real, access)))) allowed.push(real);
     }
     const found = access === "write" ? allowed[0] : (allowed.find(existsSync) ?? allowed[0]);
     if (found !== undefined) return found;

@@ -8,13 +8,14 @@ export function createMachine(folders: Folders): Dispatch {
   const files = new AllowedFiles(folders);
   const memory = async () => new (await import("./memory.ts")).Memory(folders.home.memory);
   return validating<typeof machineRequests, MachineResults>(machineRequests, {
-    resolveFile: async ({ path, fromRepl }) => ({ path: await files.resolve(path, fromRepl) }),
-    async readFile({ path, fromRepl }) {
-      const { name, bytes } = await files.read(path, fromRepl);
+    resolveFile: async ({ path, fromRepl, approved }) => ({ path: await files.resolve(path, fromRepl, approved) }),
+    locateFile: async ({ path, write }) => ({ path: await files.askable(path, write) }),
+    async readFile({ path, fromRepl, approved }) {
+      const { name, bytes } = await files.read(path, fromRepl, approved);
       return { name, base64: bytes.toString("base64") };
     },
-    writeFile: async ({ path, extension, base64 }) => ({
-      path: await files.write(path, extension, Buffer.from(base64, "base64")),
+    writeFile: async ({ path, extension, base64, approved }) => ({
+      path: await files.write(path, extension, Buffer.from(base64, "base64"), approved),
     }),
     keepDownload: ({ path }) => files.keepDownload(path),
     fetchOnce: async (request, { signal }) => (await import("./fetch-once.ts")).fetchOnce(request, signal),

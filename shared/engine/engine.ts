@@ -22,6 +22,7 @@ import { Document } from "./tab/document.ts";
 import { Ownership } from "./tab/ownership.ts";
 import { Tabs } from "./tab/tabs.ts";
 import { Access } from "./user/access.ts";
+import { Halts } from "./user/halts.ts";
 import { CallLog } from "./user/log.ts";
 import { Questions } from "./user/questions.ts";
 import { Settings } from "./user/settings.ts";
@@ -64,12 +65,12 @@ export class Engine {
     const live = new LiveTools(catalog, access, tabs);
     const library: Library = new Library(live, access);
     const listing = new Listing(live, ownership, access);
-    const calls = new Calls(ownership, access, settings, log);
+    const calls = new Calls(ownership, access, settings, log, new Halts(tabs, questions, settings));
     const gate = new Gate(access, settings, questions);
     const workers = new Workers(sandbox);
     const health = new ToolHealth(driver.stores.lasting, changes);
     const toolCalls = new ToolCalls(calls, gate, ownership, live, workers, health);
-    const tabActions = new TabActions(calls, gate, ownership, listing, questions);
+    const tabActions = new TabActions(calls, gate, ownership, listing);
     const cells = new Cells(
       calls,
       gate,

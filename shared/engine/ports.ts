@@ -1,3 +1,4 @@
+import type { Changes } from "../base/waiting.ts";
 import type { Channel } from "../protocol/rpc.ts";
 
 export interface DriverTab {
@@ -7,8 +8,10 @@ export interface DriverTab {
   title: string;
   active: boolean;
   status: "loading" | "complete" | "unloaded";
-  /** In the agents' tab group. */
+  /** Among the agents' tabs, which their group shows. */
   grouped: boolean;
+  /** It is the user's own, and among those only on loan. */
+  lent?: boolean;
   /** Discarded or frozen: reading the tab would wake it, or hang. */
   asleep: "discarded" | "frozen" | null;
 }
@@ -65,6 +68,29 @@ export interface FinishedDownload {
   finalUrl: string;
 }
 
+/** Where the user's keyboard is. */
+export interface Screen {
+  readonly changes: Changes;
+  /** Whether the tab's window has the focus. */
+  userIsIn(tabId: number): Promise<boolean>;
+  userIsAway(): Promise<boolean>;
+  /** A click on a window's front tab would raise that window, so this puts another tab in front for a while. */
+  beforeClick(tabId: number): Promise<void>;
+}
+
+/** What only the user's own browser has. */
+export interface UserSide {
+  /** A headless browser has none. */
+  readonly screen: Screen | undefined;
+  /** The tab that the user is looking at, or was when they left the browser. */
+  frontTab(): Promise<number | undefined>;
+  lend(tabId: number): Promise<void>;
+  takeBack(tabId: number): Promise<void>;
+  reload(tabId: number): Promise<void>;
+  /** Fails the tab's writing requests, until the function that it gives is called. */
+  blockWrites(tabId: number, onBlocked: () => void): Promise<() => Promise<void>>;
+}
+
 /** All that the engine needs of a browser. */
 export interface Driver {
   /** Fills `tabs` and `grants`, and starts frame scripts in the granted pages that are open. */
@@ -74,6 +100,7 @@ export interface Driver {
   readonly grants: readonly string[];
   /** The browser cannot open this machine's files, so an upload sends their bytes. */
   readonly remote: boolean;
+  readonly user?: UserSide;
   /** What to do when pages have no `document.modelContext`. */
   readonly webmcpAdvice: string;
   /** `lasting` survives the browser's restart, `session` only the engine's. */
@@ -93,6 +120,7 @@ export interface Driver {
   navigate(tabId: number, url: string): Promise<void>;
   /** Lets the page's `beforeunload` object; `tabRemoved` tells when the tab is gone. */
   closeTab(tabId: number): Promise<void>;
+  /** Brings it to the front, where that takes no key from the user. */
   showTab(tabId: number): Promise<void>;
   attach(tabId: number): Promise<CdpLink>;
   /** Waits for the download of `url` that began at about `startedAt`. */

@@ -49,6 +49,7 @@ export const browserRequests = {
   openTab: z.object({ url: z.string(), look: flag }),
   navigateTab: z.object({ tab_id: tabId, url: z.string(), look: flag }),
   showTab: z.object({ tab_id: tabId, message: text, wait_sec: z.number().min(0).max(TIMING.maxSec).optional() }),
+  requestTab: z.object({ message: text }),
   closeTab: z.object({ tab_id: tabId }),
   listTabs: z.object({}),
   /** The steps of that session's REPL. */
@@ -76,6 +77,7 @@ export interface BrowserResults {
   openTab: LoadedTab;
   navigateTab: LoadedTab;
   showTab: { outcome: HandoverOutcome };
+  requestTab: LoadedTab;
   closeTab: { closed: number };
   listTabs: { tabs: Tab[] };
   journal: { steps: JournalStep[] };

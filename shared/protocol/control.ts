@@ -42,13 +42,27 @@ export interface Handover {
   waiting: boolean;
 }
 
+/** The questions that need only a yes or a no. */
+export type Matter =
+  | { kind: "file"; path: string; write: boolean }
+  | { kind: "tab"; tabId: number; title: string; origin: string; message: string }
+  | { kind: "popup"; tabId: number; site: string }
+  /** A yes reloads the page, and a no lets it go on. */
+  | { kind: "runaway"; tabId: number; site: string };
+
+export type Ask = Matter & { id: string; client: string; expiresAt: number };
+
 export interface Activity {
   id: string;
   client: string;
   tool: string;
-  site: string;
-  status: Invocation["status"];
+  /** Origins. */
+  sites: string[];
+  status: Invocation["status"] | "queued" | "asking" | "stopping" | "denied" | "unanswered";
+  /** What it did, in plain words and without typed values. */
+  steps: string[];
   startedAt: number;
+  /** `null` until it has ended. */
   durationMs: number | null;
   errorText?: string;
 }
@@ -62,7 +76,9 @@ export interface ControlState {
   paused: boolean;
   /** The names of connected clients. */
   clients: string[];
-  agentTabCount: number;
+  /** The MCP client that last connected, however long ago. */
+  lastClient: string | null;
+  agentTabs: { id: number; lent: boolean }[];
   /** Chrome match patterns. */
   grants: string[];
   allSitesGranted: boolean;
@@ -76,6 +92,7 @@ export interface ControlState {
   remembered: { key: string; site: string; tool: string }[];
   approvals: Approval[];
   handovers: Handover[];
+  asks: Ask[];
   /** Newest first. */
   activity: Activity[];
 }
@@ -92,21 +109,17 @@ export interface TabOffer {
 
 const id = z.object({ id: z.string() });
 
-/** What the extension's own pages may ask. Granting and revoking go straight to `chrome.permissions`. */
+/** What the extension's own pages may ask. What leads to a prompt of Chrome's is a `Yes`, or goes straight to it. */
 export const controlRequests = {
   describeTab: z.object({ tabId: z.int() }),
   diagnostics: id,
   setAllowed: z.object({ namespace: z.string(), domain: z.string(), allowed: z.boolean() }),
-  /**
-   * The user clicked a request. Send it just before `permissions.request`, whose prompt may close the popup:
-   * its domain is allowed as soon as its origin is granted.
-   */
-  acceptRequest: z.object({ origin: z.string(), namespace: z.string().optional(), owner: z.string().optional() }),
   dismissRequest: z.object({ origin: z.string(), namespace: z.string().optional(), owner: z.string().optional() }),
   setAskBeforeChanges: z.object({ domain: z.string(), ask: z.boolean() }),
   answerApproval: id.extend({ approved: z.boolean(), remember: z.boolean() }),
   forgetApproval: z.object({ key: z.string() }),
   finishHandover: id,
+  takeBackTab: z.object({ tabId: z.int() }),
   stopCall: id,
   /** Pausing also stops every running call. */
   setPaused: z.object({ paused: z.boolean() }),
@@ -127,3 +140,9 @@ export interface ControlViewApi {
 }
 
 export const CONTROL_PORT = "control";
+
+/**
+ * A yes that may need Chrome's own prompt. That closes the popup, so the service worker asks, and hears the outcome.
+ * `origin` is a Chrome match pattern.
+ */
+export type Yes = { origin: string } & ({ namespace?: string; owner?: string } | { lend: number; question?: string });

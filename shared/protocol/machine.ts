@@ -1,8 +1,10 @@
 import * as z from "zod";
 import type { ApiOf } from "./validate.ts";
 
+/** The real path of one more file, which the user has said yes to. */
+const approved = z.string().optional();
 /** `fromRepl` adds the MCP client's roots to the folders that may be read. */
-const readable = z.object({ path: z.string(), fromRepl: z.boolean() });
+const readable = z.object({ path: z.string(), fromRepl: z.boolean(), approved });
 const memoryKey = z.object({ key: z.string() });
 
 /**
@@ -14,7 +16,9 @@ export const machineRequests = {
   resolveFile: readable,
   readFile: readable,
   /** Without `path`: a new file in the scratch folder, ending in `extension`. */
-  writeFile: z.object({ path: z.string().optional(), extension: z.string(), base64: z.string() }),
+  writeFile: z.object({ path: z.string().optional(), extension: z.string(), base64: z.string(), approved }),
+  /** The real path to ask the user about, or `null` if no yes could make the file usable. */
+  locateFile: z.object({ path: z.string(), write: z.boolean() }),
   /** Copies a file that Chrome has just downloaded into the scratch folder. */
   keepDownload: z.object({ path: z.string() }),
   /** One GET without cookies; a redirect is returned, not followed. A private address is `site_not_granted`. */
@@ -34,6 +38,7 @@ export interface MachineResults {
   resolveFile: { path: string };
   readFile: { name: string; base64: string };
   writeFile: { path: string };
+  locateFile: { path: string | null };
   keepDownload: { path: string; bytes: number };
   fetchOnce: { status: number; statusText: string; location: string | null; body: string };
   /** `value` is absent for a key that is not set. */

@@ -106,7 +106,7 @@ test("Stop all ends every call and refuses new ones, through a worker's restart,
   const popup = await ui.open("popup");
   const tool = await startWaiting("watch_price");
   const cell = mcp.call("browser_repl", { code: "await waitMs(100_000)", tab_id: (await openTab()).tab_id });
-  await entry("Now", "browser_repl").waitFor();
+  await entry("Now", "Script").waitFor();
 
   await button(panel, "Stop all agents").dblclick();
   expect(await tool.result).toMatchObject({ status: "canceled", code: "stopped_by_user" });

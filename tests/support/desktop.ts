@@ -1,6 +1,8 @@
 import { execFile, spawn } from "node:child_process";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import type { TestBrowser } from "./browser.ts";
+import type { Page } from "./page.ts";
 import { stop, tracked } from "./processes.ts";
 import { until } from "./until.ts";
 
@@ -14,8 +16,20 @@ export interface Typing {
 /** The keyboard and mouse of a headed browser's X display. */
 export function desktopOf(browser: TestBrowser) {
   const env = () => ({ ...process.env, DISPLAY: browser.chromium.display });
-  const xdotool = async (...args) =>
-    (await promisify(execFile)("xdotool", args.map(String), { env: env() })).stdout.trim();
+  const run = async (program, ...args) =>
+    (await promisify(execFile)(program, args.map(String), { env: env() })).stdout.trim();
+  const xdotool = (...args) => run("xdotool", ...args);
+  const notifications = async () => {
+    const found = [];
+    for (const id of (await xdotool("search", "--onlyvisible", "--maxdepth", 2, "--name", "").catch(() => "")).split(
+      "\n",
+    )) {
+      if (!(await run("xprop", "-id", id, "_NET_WM_WINDOW_TYPE").catch(() => "")).includes("NOTIFICATION")) continue;
+      const [, x, y, , height] = (await xdotool("getwindowgeometry", "--shell", id)).match(/-?\d+/g).map(Number);
+      found.push({ x, y, height });
+    }
+    return found;
+  };
   const windowNamed = (name: string) => until(() => xdotool("search", "--onlyvisible", "--limit", 1, "--name", name));
   const activate = async (name: string) => xdotool("windowactivate", "--sync", await windowNamed(name));
   const click = (x: number, y: number, button = 1) =>
@@ -26,6 +40,27 @@ export function desktopOf(browser: TestBrowser) {
     activate,
     click,
     focusedWindow: () => xdotool("getactivewindow", "getwindowname"),
+
+    /** Chrome's own notification windows, which it shows where the desktop has no service for them. */
+    notifications,
+
+    /** Its buttons are in its last row, from the left. */
+    async pressNotification(button: "first" | "second") {
+      let last = "";
+      const { x, y, height } = await until(async () => {
+        const [shown] = await notifications();
+        const steady = shown && last === JSON.stringify(shown);
+        last = JSON.stringify(shown);
+        return steady && shown;
+      });
+      await click(x + (button === "first" ? 40 : 130), y + height - 20);
+    },
+
+    /** `UI_SCREENSHOTS=folder` keeps a picture of the whole display. It needs ImageMagick. */
+    async photograph(name: string) {
+      const folder = process.env.UI_SCREENSHOTS;
+      if (folder) await run("import", "-window", "root", join(folder, `${name}.png`));
+    },
 
     /** A window of another program, which notes the keys that it gets. */
     async otherProgram(): Promise<Typing> {
@@ -79,3 +114,18 @@ export function desktopOf(browser: TestBrowser) {
 }
 
 export type Desktop = ReturnType<typeof desktopOf>;
+
+/** Where on the screen a button of the banner in a page is, and all that the page says, as a screen reader has it. */
+export function bannerButton(page: Page, name: string) {
+  return page.withSession(async (session) => {
+    const { nodes } = await page.cdp.send("Accessibility.getFullAXTree", {}, session);
+    const { backendDOMNodeId } = nodes.find((node) => node.role?.value === "button" && node.name?.value === name);
+    const { model } = await page.cdp.send("DOM.getBoxModel", { backendNodeId: backendDOMNodeId }, session);
+    const corner = await page.cdp.evaluate(
+      session,
+      "({ x: screenX + (outerWidth - innerWidth) / 2, y: screenY + outerHeight - innerHeight })",
+    );
+    const text = nodes.map((node) => node.name?.value).join("\n");
+    return { x: corner.x + model.border[0] + model.width / 2, y: corner.y + model.border[1] + model.height / 2, text };
+  });
+}

@@ -6,10 +6,15 @@ import { Card } from "../parts/card.tsx";
 import { LongList } from "../parts/long-list.tsx";
 import { Name } from "../parts/name.tsx";
 import { useNow } from "../parts/use-now.ts";
-import { duration } from "../wording.ts";
+import { duration, originLabel, toolLabel } from "../wording.ts";
 import { CallDiagnostics } from "./call-diagnostics.tsx";
 
 const STATUSES: Record<Activity["status"], [tone: string, text: string]> = {
+  queued: ["idle", "Queued"],
+  asking: ["warn", "Waiting for you"],
+  stopping: ["warn", "Stopping"],
+  denied: ["idle", "Denied"],
+  unanswered: ["idle", "Not answered"],
   running: ["busy", "Running"],
   completed: ["good", "Completed"],
   awaiting_submission: ["warn", "Form not sent"],
@@ -17,6 +22,10 @@ const STATUSES: Record<Activity["status"], [tone: string, text: string]> = {
   error: ["bad", "Failed"],
   outcome_unknown: ["warn", "Outcome unknown"],
 };
+
+/** Their error text is advice for the agent. */
+const USERS_DOING = ["canceled", "denied", "unanswered"];
+const LAST_STEPS = 4;
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 
@@ -29,39 +38,68 @@ function Failure({ call }: { call: Activity }) {
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary class="row small">
-        <span class="grow clamp">{(call.status !== "canceled" && call.errorText) || "Diagnostics"}</span>
+        <span class="grow clamp">{(!USERS_DOING.includes(call.status) && call.errorText) || "Diagnostics"}</span>
       </summary>
       {open && <CallDiagnostics call={call} />}
     </details>
   );
 }
 
+function Steps({ steps }: { steps: string[] }) {
+  const [all, setAll] = useState(false);
+  const folded = all || steps.length <= LAST_STEPS + 1 ? 0 : steps.length - LAST_STEPS;
+  if (steps.length === 0) return null;
+  return (
+    <>
+      {folded > 0 && (
+        <button type="button" class="link start small" onClick={() => setAll(true)}>
+          Show {folded} earlier steps
+        </button>
+      )}
+      <ol class="did small" aria-label="Steps" start={folded + 1}>
+        {steps.slice(folded).map((step) => (
+          <li dir="auto">{step}</li>
+        ))}
+      </ol>
+    </>
+  );
+}
+
 function Call({ call }: { call: Activity }) {
-  const { id, client, tool, site, status, startedAt, durationMs } = call;
+  const { id, client, tool, sites, status, steps, startedAt, durationMs } = call;
   const [tone, text] = STATUSES[status];
-  const running = status === "running";
+  const running = durationMs === null;
+  const label = toolLabel(tool);
   return (
     <li class="stack tight">
       <div class="row">
-        <p class="name grow clamp" title={tool}>
-          <Name text={tool} />
+        <p class={`grow clamp ${label ? "strong" : "name"}`} title={tool}>
+          {label ?? <Name text={tool} />}
         </p>
         <p class={`status small fixed ${tone}`}>{text}</p>
       </div>
       <div class="row">
         <div class="grow muted small">
-          <p class="clamp">{site.replace("https://", "")}</p>
+          <p>
+            <Name text={sites.map(originLabel).join(", ")} />
+          </p>
           <p class="figures clamp">
             <bdi>{client}</bdi> · {clock.format(startedAt)} ·{" "}
-            {running ? <Elapsed since={startedAt} /> : duration(durationMs ?? 0)}
+            {running ? <Elapsed since={startedAt} /> : duration(durationMs)}
           </p>
         </div>
         {running && (
-          <button type="button" class="danger" aria-label={`Stop ${tool}`} onClick={() => command("stopCall", { id })}>
+          <button
+            type="button"
+            class="danger"
+            aria-label={`Stop ${label ?? tool}`}
+            onClick={() => command("stopCall", { id })}
+          >
             Stop
           </button>
         )}
       </div>
+      <Steps steps={steps} />
       {(call.errorText !== undefined || status === "error" || status === "outcome_unknown") && <Failure call={call} />}
     </li>
   );
@@ -69,8 +107,8 @@ function Call({ call }: { call: Activity }) {
 
 export function ActivityLog({ state: { activity, clients } }: StateProps) {
   // Oldest first, so that a new call does not push another's Stop button from under the pointer.
-  const running = activity.filter(({ status }) => status === "running").reverse();
-  const ended = activity.filter(({ status }) => status !== "running");
+  const running = activity.filter(({ durationMs }) => durationMs === null).reverse();
+  const ended = activity.filter(({ durationMs }) => durationMs !== null);
   return (
     <>
       <Card title="Now">
@@ -90,7 +128,9 @@ export function ActivityLog({ state: { activity, clients } }: StateProps) {
           label="calls"
           items={ended}
           first={12}
-          textOf={({ tool, site, client, status }) => `${tool} ${site} ${client} ${STATUSES[status][1]}`}
+          textOf={({ tool, sites, steps, client, status }) =>
+            [tool, toolLabel(tool), ...sites, ...steps, client, STATUSES[status][1]].join(" ")
+          }
         >
           {(call) => <Call key={call.id} call={call} />}
         </LongList>

@@ -7,7 +7,10 @@ import { SiteList } from "../sites/site-list.tsx";
 import { ActivityLog } from "./activity-log.tsx";
 
 function Panel({ state }: StateProps) {
-  const { agentTabCount } = state;
+  const { agentTabs } = state;
+  const lent = agentTabs.filter((tab) => tab.lent).length;
+  const opened = agentTabs.length - lent;
+  const tidy = opened > 0 ? `Close ${count(opened, "agent tab")}` : lent > 0 ? `Take back ${count(lent, "tab")}` : null;
   return (
     <>
       <main>
@@ -19,8 +22,8 @@ function Panel({ state }: StateProps) {
       </main>
       <footer class="row wrap">
         <StopButton paused={state.paused} />
-        <button type="button" class="end" disabled={agentTabCount === 0} onClick={() => command("closeAgentTabs", {})}>
-          {agentTabCount === 0 ? "No agent tabs" : `Close ${count(agentTabCount, "agent tab")}`}
+        <button type="button" class="end" disabled={tidy === null} onClick={() => command("closeAgentTabs", {})}>
+          {tidy ?? "No agent tabs"}
         </button>
       </footer>
     </>

@@ -10,7 +10,7 @@ import { useNow } from "./use-now.ts";
 /** Past this, the block scrolls, and the user is told how much there is. */
 const FITS = { lines: 7, characters: 240 };
 
-function Countdown({ expiresAt }: { expiresAt: number }) {
+export function Countdown({ expiresAt }: { expiresAt: number }) {
   const seconds = Math.max(0, Math.ceil((expiresAt - useNow()) / 1000));
   return <p class="muted grow figures">{seconds} s left to answer</p>;
 }

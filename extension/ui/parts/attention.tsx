@@ -1,5 +1,6 @@
 import type { StateProps } from "../mount.tsx";
 import { Approvals } from "./approvals.tsx";
+import { Asks } from "./asks.tsx";
 import { BridgeAdvice, versionsDiffer } from "./bridge-advice.tsx";
 import { Card } from "./card.tsx";
 import { Handovers } from "./handovers.tsx";
@@ -10,6 +11,7 @@ export function Attention({ state }: StateProps) {
   return (
     <>
       <Approvals approvals={state.approvals} />
+      <Asks asks={state.asks} />
       <Handovers handovers={state.handovers} />
       {state.paused && (
         <Card title="Agents are stopped" tone="warn">

@@ -18,7 +18,7 @@ export function Handovers({ handovers }: { handovers: Handover[] }) {
             </p>
             {message !== "" && <blockquote dir="auto">{message}</blockquote>}
             <div class="row">
-              <p class="muted grow">{waiting && "It is waiting for you."}</p>
+              <p class="muted grow">{waiting && "No agent can see it until Done."}</p>
               <button type="button" onClick={() => attempt(goToTab(tabId))}>
                 Go to tab
               </button>

@@ -1,15 +1,11 @@
 import type { AccessRequest } from "../../../shared/protocol/control.ts";
-import { grant } from "../browser.ts";
+import { sayYes } from "../browser.ts";
 import { attempt, command } from "../connection.ts";
 import { siteLabel } from "../wording.ts";
 import { Card } from "./card.tsx";
 import { LongList } from "./long-list.tsx";
+import { Name } from "./name.tsx";
 import { SteadyButton } from "./steady-button.tsx";
-
-export function acceptRequest({ origin, granted, allow }: AccessRequest): void {
-  command("acceptRequest", { origin, ...allow });
-  if (!granted) attempt(grant([origin]));
-}
 
 export function acceptLabel({ granted, allow }: AccessRequest): string {
   if (!allow) return "Grant";
@@ -22,9 +18,13 @@ function RequestRow({ request }: { request: AccessRequest }) {
   return (
     <li class="row wrap">
       <div class="grow wide">
-        <p class="strong">{siteLabel(origin)}</p>
+        <p class="strong">
+          <Name text={siteLabel(origin)} />
+        </p>
         <p class="muted small">
-          {allow ? `The tools of ${allow.namespace} want to work on ${allow.domain} too.` : "An agent needs this site."}
+          {allow
+            ? `The tools of ${allow.namespace}${allow.owner.includes("/") ? `, from ${allow.owner},` : ""} want to work on ${allow.domain} too.`
+            : "An agent needs this site."}
         </p>
       </div>
       <div class="row end">
@@ -35,7 +35,11 @@ function RequestRow({ request }: { request: AccessRequest }) {
         >
           Dismiss
         </button>
-        <SteadyButton primary label={`${acceptLabel(request)} ${subject}`} onClick={() => acceptRequest(request)}>
+        <SteadyButton
+          primary
+          label={`${acceptLabel(request)} ${subject}`}
+          onClick={() => attempt(sayYes({ origin, ...allow }))}
+        >
           {acceptLabel(request)}
         </SteadyButton>
       </div>

@@ -1,5 +1,5 @@
 import type { TabOffer } from "../../../shared/protocol/control.ts";
-import { grant } from "../browser.ts";
+import { grant, sayYes } from "../browser.ts";
 import { attempt, command } from "../connection.ts";
 import type { StateProps } from "../mount.tsx";
 import { Card } from "../parts/card.tsx";
@@ -38,6 +38,22 @@ function SiteGrant({ site, state }: StateProps & { site: Site }) {
   );
 }
 
+function Loan({ tabId, site, state }: StateProps & { tabId: number; site: Site }) {
+  const tab = state.agentTabs.find(({ id }) => id === tabId);
+  return (
+    <div class="row ruled">
+      <p class="grow">{tab ? (tab.lent ? "Lent to your agents" : "An agent opened this tab") : "Not lent to agents"}</p>
+      {tab ? (
+        <button type="button" onClick={() => command("takeBackTab", { tabId })}>
+          Take it back
+        </button>
+      ) : (
+        <SteadyButton onClick={() => attempt(sayYes({ origin: site.origin, lend: tabId }))}>Use this tab</SteadyButton>
+      )}
+    </div>
+  );
+}
+
 function AskSwitch({ domain, ask }: { domain: string; ask: boolean }) {
   return (
     <div class="stack tight ruled">
@@ -57,7 +73,7 @@ function AskSwitch({ domain, ask }: { domain: string; ask: boolean }) {
   );
 }
 
-export function CurrentTab({ state, offer }: StateProps & { offer: TabOffer | string | null }) {
+export function CurrentTab({ tabId, state, offer }: StateProps & { tabId: number; offer: TabOffer | string | null }) {
   return (
     <Card title="This tab">
       {offer === null ? (
@@ -69,6 +85,7 @@ export function CurrentTab({ state, offer }: StateProps & { offer: TabOffer | st
       ) : (
         <>
           <SiteGrant site={offer.site} state={state} />
+          <Loan tabId={tabId} site={offer.site} state={state} />
           <AskSwitch domain={offer.site.domain} ask={state.askSites.includes(offer.site.domain)} />
         </>
       )}

@@ -17,7 +17,7 @@ function Sections({ state, tab }: StateProps & { tab: ActiveTab }) {
   return (
     <main>
       <Attention state={state} />
-      <CurrentTab state={state} offer={offer} />
+      <CurrentTab tabId={tab.id} state={state} offer={offer} />
       <ToolNeeds state={state} />
       <div class="folds">
         {typeof offer === "object" && offer && <TabTools offer={offer} />}
@@ -33,7 +33,7 @@ function Popup({ state }: StateProps) {
   const [tab, setTab] = useState<ActiveTab | null>(null);
   useEffect(() => watchActiveTab(setTab), []);
   if (!tab) return null;
-  const running = state.activity.filter(({ status }) => status === "running").length;
+  const running = state.activity.filter(({ durationMs }) => durationMs === null).length;
   return (
     <>
       <Sections state={state} tab={tab} />

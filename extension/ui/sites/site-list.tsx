@@ -97,8 +97,8 @@ function Site({ row, state }: StateProps & { row: SiteRow }) {
 
 /** The one list of who may use which site, and why. */
 export function SiteList({ state }: StateProps) {
-  const { grants, namespaces, askSites } = state;
-  const rows = useMemo(() => siteRows(state), [JSON.stringify([grants, namespaces, askSites])]);
+  const { grants, namespaces, askSites, remembered } = state;
+  const rows = useMemo(() => siteRows(state), [JSON.stringify([grants, namespaces, askSites, remembered])]);
   const granted = rows.filter(({ origins }) => origins.length > 0);
   const summary = granted.find(isAllSites)?.name ?? `${granted.length || "None"} granted`;
   return (

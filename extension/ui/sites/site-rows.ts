@@ -19,7 +19,7 @@ export interface SiteRow {
   asks: boolean;
 }
 
-type Access = Pick<ControlState, "grants" | "namespaces" | "askSites">;
+type Access = Pick<ControlState, "grants" | "namespaces" | "askSites" | "remembered">;
 
 interface Grant extends UrlPattern {
   origin: string;
@@ -50,14 +50,16 @@ function nameOf(widest: Grant, held: Grant[]): string {
 }
 
 /** "All sites" first, then by domain. */
-export function siteRows({ grants, namespaces, askSites }: Access): SiteRow[] {
+export function siteRows({ grants, namespaces, askSites, remembered }: Access): SiteRow[] {
   const granted = [...byWidest(grants)].map(([widest, held]) => ({
     name: nameOf(widest, held),
     domain: widest.host === "*" ? STARTING_SITE : registrableDomain(widest.host),
     subdomains: widest.subdomains,
     origins: [...new Set(held.map(({ origin }) => origin))],
   }));
-  const others = [...new Set([...namespaces.flatMap(({ allowed }) => allowed), ...askSites])]
+  const others = [
+    ...new Set([...namespaces.flatMap(({ allowed }) => allowed), ...askSites, ...remembered.map(({ site }) => site)]),
+  ]
     .filter((domain) => !granted.some((row) => row.domain === domain))
     .map((domain) => ({ name: domain, domain, subdomains: false, origins: [] }));
   const having = (sites: "own" | "allowed", domain: string) =>

@@ -31,13 +31,13 @@ function Step({ title, done, optional, children }: StepProps) {
 }
 
 function Welcome({ state }: StateProps) {
-  const { bridge, grants, clients } = state;
+  const { bridge, grants, lastClient } = state;
   const sites = siteRows(state).filter(({ origins }) => origins.length > 0);
   const granted = state.allSitesGranted ? "All sites are granted" : `You have granted ${count(sites.length, "site")}`;
   const done = {
     bridge: bridge.connected && !versionsDiffer(state) && `Connected as the profile “${state.profile.name}”.`,
     sites: grants.length > 0 && `${granted}. Grant or revoke sites in the toolbar popup.`,
-    client: clients.length > 0 && `Connected: ${[...new Set(clients)].join(", ")}.`,
+    client: lastClient !== null && `${lastClient} has connected.`,
   };
   const left = Object.values(done).filter((found) => !found).length;
   const webmcp = state.webmcp === true || "modelContext" in document;
@@ -65,10 +65,9 @@ function Welcome({ state }: StateProps) {
           </button>
         </Step>
         <Step title="Connect an MCP client" done={done.client}>
-          <p>
-            <code>xwebmcp setup chrome</code> prints the exact line for Claude Code, Codex, Cursor, VS Code and Claude
-            Desktop. Add it to your client, then ask the agent:
-          </p>
+          <p>In a terminal, name your client: claude-code, codex, gemini, cursor, vscode or claude-desktop.</p>
+          <code class="command">xwebmcp setup client claude-code</code>
+          <p>Then start it, and ask the agent:</p>
           <code class="command">List my xwebmcp tabs.</code>
         </Step>
         <Step title="Turn on WebMCP" optional done={webmcp && "Sites can offer their own tools."}>
@@ -84,8 +83,11 @@ function Welcome({ state }: StateProps) {
       <section class="stack">
         <h3>You stay in charge</h3>
         <ul class="stack muted points">
-          <li>Pin xwebmcp to the toolbar. Its badge shows when an agent is working or waiting for you.</li>
-          <li>Agents work in the background, in a tab group of their own. Drag a tab out to take it back.</li>
+          <li>An agent’s question comes as a notification. Pin xwebmcp, and its badge shows it too.</li>
+          <li>
+            Agents work in the background, in a tab group of their own. To lend them one of your tabs or take it back,
+            right-click its page.
+          </li>
           <li>Turn on “Ask before changes” in the popup for sites such as your bank.</li>
           <li>Activity, in the popup, opens a side panel where you can watch and stop every call.</li>
         </ul>

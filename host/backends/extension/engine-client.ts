@@ -46,6 +46,7 @@ export class EngineClient implements Browser {
   readonly checkTool = this.#action("checkTool", TIMING.callSec);
   readonly openTab = this.#action("openTab");
   readonly navigateTab = this.#action("navigateTab");
+  readonly requestTab = this.#action("requestTab");
   readonly showTab = this.#action("showTab");
   readonly closeTab = this.#action("closeTab");
 

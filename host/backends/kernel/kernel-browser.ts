@@ -146,6 +146,8 @@ export class KernelBrowser implements Browser {
     Promise.reject(
       new CodedError("unsupported", "Kernel's API cannot block writes. Use --cdp with the browser's CDP address."),
     );
+  readonly requestTab: Browser["requestTab"] = () =>
+    Promise.reject(new CodedError("unsupported", "A Kernel browser has no user's tab. Ask them for the address."));
   readonly showTab: Browser["showTab"] = () =>
     Promise.reject(
       new CodedError("unsupported", "A Kernel browser has no window here. Send the user to its live view."),

@@ -48,6 +48,18 @@ export const showTab = tool({
   run: async (args, context) => ({ value: await context.browser.showTab(args, context) }),
 });
 
+export const requestTab = tool({
+  name: "request_tab",
+  description: `Ask for the tab that the user is on ("this page"). Returns the same as open_tab.`,
+  arguments: { message: text.describe("What for") },
+  effect: "adds",
+  openWorld: true,
+  returns: "The same as `open_tab`, once the user has lent the tab; `denied_by_user` after a no, or 45 s.",
+  run: async (args, context) => ({
+    value: fitListing(await context.browser.requestTab(args, context), ASK_FOR_TOOLS, undefined),
+  }),
+});
+
 export const closeTab = tool({
   name: "close_tab",
   description: "Close one of your tabs.",

@@ -38,6 +38,7 @@ export interface Source {
 /** One piece of work on behalf of a client or a page: its turns on tabs, its clock, its trace and its one ending. */
 export class Call {
   readonly id = `inv_${randomId(12)}`;
+  readonly madeAt = Date.now();
   readonly client: Client | null;
   /** The outermost call, whose turns and clock this one shares. */
   readonly root: Call;
@@ -50,6 +51,8 @@ export class Call {
   readonly openedTabs = new Set<Tab>();
   /** Tabs that it is closing itself, whose loss is no failure. */
   readonly closing = new Set<Tab>();
+  /** The origins that it has sent commands to. */
+  readonly sites = new Set<string>();
   readonly ended: Promise<Ending>;
   readonly onProgress: (message: string) => void;
   /** As the user sees it: `namespace/name`, a site tool's name, or an MCP tool's. */
@@ -68,6 +71,8 @@ export class Call {
   /** Set if it is a check, which stays in the one tab whose writes are blocked. */
   check: { mode: CheckMode; tab: Tab; outcome?: CheckOutcome } | undefined;
   started = false;
+  /** A question of its own lapsed. */
+  unanswered = false;
   /** On `clock`. */
   deadline = Number.POSITIVE_INFINITY;
   ending: Ending | undefined;
@@ -111,6 +116,10 @@ export class Call {
     return [...this.#held.keys()];
   }
 
+  get waitsForUser(): boolean {
+    return this.root.#clockStoppers > 0;
+  }
+
   /** For a wait of at most `ms` of the call's own time. */
   bounds(ms?: number): Bounds {
     return { ms, signal: this.signal, clock: this.clock };
@@ -130,6 +139,7 @@ export class Call {
       const stopped = (this.root.#clockStoppers += change) > 0;
       this.clock.setStopped(stopped);
       this.clockStops.emit(stopped);
+      this.#ownership.tabs.changes.emit();
     };
     count(1);
     return work().finally(() => count(-1));
@@ -171,6 +181,7 @@ export class Call {
       this.root.#innerCalls.set(tab, line);
       await this.occupy(line);
     }
+    if (tab.beforeCall) await within(tab.beforeCall(), this.bounds());
     this.enter(tab);
     const lingered = await tab.turn.quiet(this.signal);
     const { connection } = tab;

@@ -101,6 +101,10 @@ export async function load(call: Call, tab: Tab, url: string, milestone: Milesto
 /** Resolves once the tab is gone. A page that holds unsaved work keeps its tab, and its question is the refusal. */
 export async function closeTab(call: Call, tab: Tab): Promise<void> {
   call.enter(tab);
+  if (tab.info.lent) {
+    const message = `Tab ${tab.id} is the user's own, which they only lent. Leave it open.`;
+    throw call.refuse({ code: "tab_not_allowed", message });
+  }
   const connection = tab.info.asleep ? undefined : await call.tryAttach(tab);
   const objection = () => objectionOf(connection?.page);
   call.closing.add(tab);

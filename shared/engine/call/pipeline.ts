@@ -4,6 +4,7 @@ import type { Diagnostics, Tab as TabShape, Warning } from "../../protocol/shape
 import type { Ownership } from "../tab/ownership.ts";
 import { describeTabs } from "../tab/view.ts";
 import type { Access } from "../user/access.ts";
+import type { Halts } from "../user/halts.ts";
 import type { CallLog } from "../user/log.ts";
 import type { Settings } from "../user/settings.ts";
 import { Call, type Source } from "./call.ts";
@@ -43,6 +44,7 @@ export interface Report {
 async function openedBy(call: Call, { tabs }: Ownership): Promise<TabShape[] | undefined> {
   const popups = () => [...call.openedTabs].filter((tab) => tab.openedBy || tab.closed);
   const arrived = () => popups().length >= call.popupsAsked && popups().every((tab) => tab.closed || tab.info.url);
+  await Promise.all(call.tabs.flatMap(({ opening }) => opening ?? []));
   await until(tabs.changes, arrived, { ms: POPUP_ARRIVAL_MS });
   await Promise.all(popups().flatMap((tab) => tab.openedBy?.adopted ?? []));
   const described = await describeTabs(call.client, call.rights(), call.openedTabs);
@@ -57,12 +59,14 @@ export class Calls {
   readonly #access: Access;
   readonly #settings: Settings;
   readonly #log: CallLog;
+  readonly #halts: Halts;
 
-  constructor(ownership: Ownership, access: Access, settings: Settings, log: CallLog) {
+  constructor(ownership: Ownership, access: Access, settings: Settings, log: CallLog, halts: Halts) {
     this.#ownership = ownership;
     this.#access = access;
     this.#settings = settings;
     this.#log = log;
+    this.#halts = halts;
     settings.changed.on(({ paused }) => {
       if (paused) for (const call of this.open.values()) call.end(STOPPED);
     });
@@ -75,6 +79,7 @@ export class Calls {
     }
     const call = new Call(job.tool, job, this.#ownership, () => this.#access.rights);
     this.open.set(call.id, call);
+    this.#ownership.tabs.changes.emit();
     try {
       return await this.#carryOut(call, job);
     } finally {
@@ -82,6 +87,16 @@ export class Calls {
       call.release();
       this.#ownership.tabs.changes.emit();
     }
+  }
+
+  /** A tab that the user has taken back is theirs to write from. */
+  async #halt({ client, root, tabs }: Call): Promise<void> {
+    const everyCall = this.#settings.values.paused;
+    const halts = tabs.map((tab) => {
+      const blockWrites = !client || this.#ownership.canSee(client, tab);
+      return this.#halts.halt(tab, { call: everyCall ? undefined : root.id, blockWrites });
+    });
+    await Promise.all(halts);
   }
 
   async #carryOut<Reply>(call: Call, job: Job<Reply>): Promise<Reply> {
@@ -102,6 +117,7 @@ export class Calls {
     call.start(plan.timeoutSec);
     const later = (ending: Ending) => void conclude(ending).then((late) => record.finish(late, false));
     if (!call.ending) plan.run(later).then((ending) => call.end(ending), fail);
+    if ((await call.ended).code === "stopped_by_user" && !job.tabAction) await this.#halt(call);
     const ending = await conclude(await call.ended);
     const diagnostics = record.finish(ending, listening());
     if (refusal) throw refusal;

@@ -86,7 +86,9 @@ export class CallRecord {
         tab_url: redact(whole.tab_url),
       },
     };
-    this.#log.update(id, changes, this.#site());
+    const { sites, unanswered } = this.#call;
+    const refused = ending.code === "denied_by_user" ? (unanswered ? "unanswered" : "denied") : undefined;
+    this.#log.update(id, changes, { site: this.#site(), sites: [...sites], steps: trace.did.map(redact), refused });
     return whole;
   }
 

@@ -19,6 +19,7 @@ import { refreshScripts } from "./guards/scripts.ts";
 import { answerLocally } from "./local-commands.ts";
 import { needsPin, pin, prepare } from "./parameters.ts";
 import { type Errand, pass, requireStillPermitted } from "./passage.ts";
+import { beforeInput } from "./quiet-popups.ts";
 
 /** Chrome's answers to an evaluation that never ran, because its document had just gone. */
 const CONTEXT_GONE = /^(uniqueContextId not found|Cannot find context with specified id)$/;
@@ -71,6 +72,7 @@ class CommandErrand implements Errand<unknown> {
     for (;;) {
       try {
         const { place, permit, reply } = await pass(this.#caller, this);
+        if (this.taken) await place.tab.opening;
         return this.#handOver(place, permit, reply);
       } catch (error) {
         const neverRan = error instanceof CdpFailure && CONTEXT_GONE.test(error.message);
@@ -116,10 +118,13 @@ class CommandErrand implements Errand<unknown> {
     const { page } = connection;
     await refreshScripts(caller, place);
     const ready = await prepare(caller, place, method, this.#rule, params);
+    await beforeInput(caller, place, method, params);
     const aimed = this.#rule.needs === "input" ? await aimInput(caller, place, method, ready.params) : undefined;
     this.#reached = aimed?.sites ?? [];
     const { send } = aimed ?? ready;
     return () => {
+      const source = params.expression ?? params.functionDeclaration;
+      if (typeof source === "string") tab.noteScript(caller.running.root.id, source);
       if (this.#rule.lasting) tab.debugger.stateOwners.add(caller);
       if (method.endsWith(".disable")) caller.sentSetting(method.replace("disable", "enable"), false);
       else if (this.#rule.lasting) caller.sentSetting(method, params.enabled !== false);

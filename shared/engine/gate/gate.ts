@@ -37,14 +37,14 @@ export function judgeSite(call: Call, site: Site): Permit | Refusal {
 export class Gate {
   readonly #access: Access;
   readonly #settings: Settings;
-  readonly #questions: Questions;
+  readonly questions: Questions;
   /** When each call first asked about a site, so that a page that keeps coming back to it cannot ask for ever. */
   readonly #firstAsked = new WeakMap<Call, Map<string, number>>();
 
   constructor(access: Access, settings: Settings, questions: Questions) {
     this.#access = access;
     this.#settings = settings;
-    this.#questions = questions;
+    this.questions = questions;
   }
 
   /** Resolves once `clears` holds for the judge's word, and rejects with the refusal if it never will. */
@@ -90,12 +90,12 @@ export class Gate {
   }
 
   #advice(declined: keyof typeof DECLINED | undefined): string {
-    if (!this.#questions.attended) return "Add the site to the tool's url_patterns.";
+    if (!this.questions.attended) return "Add the site to the tool's url_patterns.";
     return declined ? DECLINED[declined] : "Ask the user to accept the request in the xwebmcp popup, then try again.";
   }
 
   #asks({ client }: Call): boolean {
-    return this.#questions.attended && client !== null && client.siteWaitMs > 0;
+    return this.questions.attended && client !== null && client.siteWaitMs > 0;
   }
 
   /** Resolves once this refusal no longer stands: the user lifted it, or the page went elsewhere. */
@@ -122,7 +122,7 @@ export class Gate {
     const moot = () => lifted() || this.#access.declined(request);
     const asking = { client: name, ms: since + siteWaitMs - Date.now(), signal: call.signal, moot, changes };
     call.onProgress(`Waiting for the user to accept the request for ${request.origin}`);
-    const answer = await call.untimed(() => this.#questions.ask({ kind: "site", request }, asking));
+    const answer = await call.untimed(() => this.questions.ask({ kind: "site", request }, asking));
     if (answer === "lapsed") this.#access.lapse(request);
   }
 
@@ -154,15 +154,16 @@ export class Gate {
   async #askForYes(call: Call, consent: Consent, site: string): Promise<void> {
     const { tool } = call;
     const { contentKey } = consent;
-    if (!this.#questions.attended) {
+    if (!this.questions.attended) {
       const message = `${tool} needs the user's yes, and nobody can be asked in a remote browser. Call it from a client.`;
       throw call.refuse({ code: "unsupported", message });
     }
     const subject = { site, tool, arguments: consent.arguments(), canRemember: contentKey !== undefined };
     const asking = { client: call.client?.name ?? "The page", ms: TIMING.questionMs, signal: call.signal };
     call.onProgress(`Waiting for the user to approve this on ${site}`);
-    const answer = await call.untimed(() => this.#questions.ask({ kind: "approval", ...subject }, asking));
+    const answer = await call.untimed(() => this.questions.ask({ kind: "approval", ...subject }, asking));
     if (typeof answer === "string" || !answer.approved) {
+      call.unanswered = answer === "lapsed";
       const what = typeof answer === "string" ? "did not answer in 45 s about" : "said no to";
       const message = `The user ${what} ${tool} on ${site}, so nothing was done there. Ask them before trying again.`;
       throw call.refuse({ code: "denied_by_user", message });

@@ -7,6 +7,7 @@ import type { MethodRule } from "../../policy/method-rule.ts";
 import { decideSite, notAllowed, permits, UNKNOWN_SITE } from "../../policy/sites.ts";
 import { CdpFailure } from "../ports.ts";
 import type { Caller, Place } from "./caller.ts";
+import { openFile } from "./files.ts";
 import { guardedScreenshot } from "./guards/screenshot.ts";
 import { addScript, removeScript } from "./guards/scripts.ts";
 
@@ -32,8 +33,7 @@ async function requireReachable(caller: Caller, place: Place, node: NodeRef): Pr
 }
 
 async function uploadBytes(caller: Caller, { connection, session }: Place, { files, ...node }: Params) {
-  const { machine } = caller.requireClient("path_not_allowed", "files");
-  const read = (files as string[]).map((path) => machine.call("readFile", { path, fromRepl: caller.fromRepl }));
+  const read = (files as string[]).map((path) => openFile(caller, "readFile", path));
   const value = (await Promise.all(read)).map((file) => ({ ...file, type: lookup(file.name) ?? "" }));
   const objectId =
     node.objectId ??
@@ -67,11 +67,7 @@ export async function prepare(caller: Caller, place: Place, method: string, rule
       await Promise.all([value].flat().map((backendNodeId) => requireReachable(caller, place, { backendNodeId })));
     }
     if (check === "files") {
-      const { machine } = caller.requireClient("path_not_allowed", "files");
-      const { fromRepl } = caller;
-      const resolved = (value as string[]).map(
-        async (path) => (await machine.call("resolveFile", { path, fromRepl })).path,
-      );
+      const resolved = (value as string[]).map(async (path) => (await openFile(caller, "resolveFile", path)).path);
       params[name] = await Promise.all(resolved);
     }
   }

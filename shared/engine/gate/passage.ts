@@ -2,7 +2,7 @@ import { CodedError, hasCode } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import { until, within } from "../../base/waiting.ts";
 import type { Permit } from "../../policy/decide.ts";
-import { decideSite, type Refusal, type Site } from "../../policy/sites.ts";
+import { decideSite, originOf, type Refusal, type Site } from "../../policy/sites.ts";
 import type { Call } from "../call/call.ts";
 import type { Dialog } from "../debugger/page-model.ts";
 import { dialogRefusal } from "../tab/dialogs.ts";
@@ -68,7 +68,7 @@ class Passage<Reply> {
     // A REPL's next cell must not send what its last one left waiting.
     call.signal.throwIfAborted();
     const place = await caller.place(errand.target);
-    const held = this.#hold(place);
+    const held = place.tab.beforeCall?.() ?? this.#hold(place);
     if (held) return { wait: held };
     if (!caller.gate.clears(call, errand.judge(place))) return { wait: this.#authorize(place) };
     const send = await this.#prepare(place);
@@ -76,7 +76,9 @@ class Passage<Reply> {
     call.enter(place.tab);
     const permit = errand.judge(place);
     const changed = place.connection.closed || errand.obstacle(place) || !caller.gate.clears(call, permit);
-    return changed || "code" in permit ? { wait: undefined } : { place, permit, reply: send() };
+    if (changed || "code" in permit) return { wait: undefined };
+    for (const site of permit.sites) call.sites.add(originOf(site));
+    return { place, permit, reply: send() };
   }
 
   /** A dialog would keep it from ending, and with it every later command, the one that answers the dialog too. */

@@ -7,6 +7,7 @@ import { listRequests, requestDetails } from "../effects/requests.ts";
 import { waitForLoad, waitForNetworkIdle } from "../effects/waits.ts";
 import type { Caller } from "../gate/caller.ts";
 import { passCheckpoint } from "../gate/checkpoint.ts";
+import { openFile, writeFile } from "../gate/files.ts";
 import { httpGet } from "../gate/http-get.ts";
 import { closeTarget, findTarget, newTab, pageState, sessionFor, tabInfos } from "../gate/targets.ts";
 import { taskHandlers } from "../journal/handlers.ts";
@@ -78,13 +79,8 @@ export function portHandlers(admitted: (call: number) => Admitted): Handlers {
       closeTarget(caller, target === undefined ? undefined : await findTarget(caller, target)),
     ),
     httpGet: acting((caller, { url, headers, timeoutMs }) => httpGet(caller, url, headers, timeoutMs)),
-    readFile: acting((caller, { path }) => {
-      const { fromRepl } = caller;
-      return caller.requireClient("path_not_allowed", "files").machine.call("readFile", { path, fromRepl });
-    }),
-    writeFile: acting((caller, { path, extension, base64 }) =>
-      caller.requireClient("path_not_allowed", "files").machine.call("writeFile", { path, extension, base64 }),
-    ),
+    readFile: acting((caller, { path }) => openFile(caller, "readFile", path)),
+    writeFile: acting((caller, { path, extension, base64 }) => writeFile(caller, { path, extension, base64 })),
 
     stepStarted: (step) => admitted(step.call).effects.stepStarted(step),
     stepEnded: ({ call, step, ok, ranOut }) => admitted(call).effects.stepEnded(step, ok, ranOut),

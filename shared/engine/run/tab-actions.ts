@@ -1,5 +1,4 @@
-import { CodedError, hasCode, ignore } from "../../base/errors.ts";
-import { cutChars } from "../../base/text.ts";
+import { CodedError, hasCode } from "../../base/errors.ts";
 import { originOf, permits } from "../../policy/sites.ts";
 import type { Request } from "../../protocol/browser.ts";
 import type { CallOptions } from "../../protocol/rpc.ts";
@@ -18,9 +17,7 @@ import { dialogRefusal } from "../tab/dialogs.ts";
 import type { Ownership } from "../tab/ownership.ts";
 import type { Tab } from "../tab/tab.ts";
 import { describeTabs } from "../tab/view.ts";
-import type { Questions } from "../user/questions.ts";
-
-const HANDOVER_MESSAGE_CHARS = 1000;
+import { borrowFrontTab, handOver } from "./handover.ts";
 
 /** A plan whose reply is the work's own value, or its error. */
 function planOf<T>(work: () => Promise<T>): Plan<T> {
@@ -53,14 +50,12 @@ export class TabActions {
   readonly #gate: Gate;
   readonly #ownership: Ownership;
   readonly #listing: Listing;
-  readonly #questions: Questions;
 
-  constructor(calls: Calls, gate: Gate, ownership: Ownership, listing: Listing, questions: Questions) {
+  constructor(calls: Calls, gate: Gate, ownership: Ownership, listing: Listing) {
     this.#calls = calls;
     this.#gate = gate;
     this.#ownership = ownership;
     this.#listing = listing;
-    this.#questions = questions;
   }
 
   open(client: Client, { url, look }: Request<"openTab">, options: CallOptions): Promise<LoadedTab> {
@@ -86,24 +81,21 @@ export class TabActions {
   }
 
   show(client: Client, request: Request<"showTab">, options: CallOptions): Promise<{ outcome: HandoverOutcome }> {
-    const { tab_id: tabId, message = "", wait_sec: waitSec = 0 } = request;
-    return this.#act({ tool: "show_tab", client, options, tabId }, async (call, tab) => {
-      await tab.driver.showTab(tabId);
-      // The user is about to sign in there: no debugger state, and no listening REPL.
-      call.leave(tab);
-      tab.debugger.letGo();
-      for (const { id, ...other } of this.#questions.ofKind("handover"))
-        if (other.tabId === tabId && !other.waiting) this.#questions.answer(id, { approved: true });
-      const waiting = waitSec > 0;
-      const shown = { tabId, site: originOf(tab.address), message: cutChars(message, HANDOVER_MESSAGE_CHARS), waiting };
-      const ask = (bounds: object) =>
-        this.#questions.ask({ kind: "handover", ...shown }, { client: client.name, moot: () => tab.closed, ...bounds });
-      if (!waiting && message) ask({}).catch(ignore);
-      if (!waiting) return { outcome: "shown" };
-      call.onProgress("Waiting for the user to press Done in the xwebmcp popup or side panel");
-      const answer = await ask({ ms: waitSec * 1000, signal: call.signal });
-      return { outcome: answer === "lapsed" ? "timeout" : answer === "moot" ? "closed" : "done" };
-    });
+    const action = { tool: "show_tab", client, options, tabId: request.tab_id };
+    return this.#act(action, async (call, tab) => ({
+      outcome: await handOver(this.#gate.questions, call, tab, request),
+    }));
+  }
+
+  request(client: Client, { message = "" }: Request<"requestTab">, options: CallOptions): Promise<LoadedTab> {
+    const plan = async (call: Call) => {
+      const tab = await borrowFrontTab(this.#gate.questions, this.#ownership, call, client, message);
+      client.opened(tab.id);
+      call.site = originOf(tab.address);
+      await call.queueFor(tab);
+      return planOf(() => this.#read(call, client, tab));
+    };
+    return this.#calls.perform({ tool: "request_tab", client, options, tabAction: true, plan });
   }
 
   #act<T>({ tabId, url, ...source }: Action, work: (call: Call, tab: Tab) => Promise<T>): Promise<T> {
@@ -123,6 +115,10 @@ export class TabActions {
 
   async #load(call: Call, client: Client, tab: Tab, url: string, look = true): Promise<LoadedTab> {
     await load(call, tab, url, "complete");
+    return this.#read(call, client, tab, look);
+  }
+
+  async #read(call: Call, client: Client, tab: Tab, look = true): Promise<LoadedTab> {
     const readable = () => !tab.closed && parseWebUrl(tab.address) && !tab.showsErrorPage;
     // Where it ended up is what to ask about. A no leaves the tab open, with the refusal among the warnings.
     const keepGoing = (error: unknown) => hasCode(error, "site_not_granted") || Promise.reject(error);

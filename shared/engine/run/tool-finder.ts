@@ -91,6 +91,10 @@ export class ToolFinder {
 
     const takeTab = async (reuse: boolean) => {
       const given = givenTab === undefined ? undefined : this.#ownership.require(client, givenTab);
+      if (given?.info.lent && url !== undefined) {
+        const message = `Tab ${given.id} is the user's own, and a url would load over their work. Leave out tab_id or url.`;
+        throw new CodedError("tab_not_allowed", message);
+      }
       const existing = given ?? (reuse ? suitable() : undefined);
       if (!existing && !home) throw pageRequired(`${name} has no page to start on. ${passUrl(tool)}`);
       const tab = existing ?? (await this.#ownership.openBlank(client));
@@ -146,6 +150,7 @@ export class ToolFinder {
     const busy = (tab: Tab) => tab.turn.heldByOtherThan(call.root);
     const suits = (tab: Tab) => {
       const address = parseWebUrl(tab.address);
+      if (tab.info.lent || !this.#ownership.canSee(client, tab)) return false;
       if (call.root !== call && busy(tab)) return false;
       if (client.keepsForSession(tab.id) && (call.root === call || !call.root.tabs.includes(tab))) return false;
       // A busy tab is judged when its turn comes: the call ahead may still be loading it.

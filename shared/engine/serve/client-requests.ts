@@ -88,6 +88,7 @@ function dispatchFor(client: Client, parts: Answerers): Dispatch {
     openTab: (request, context) => tabActions.open(client, request, context),
     navigateTab: (request, context) => tabActions.navigate(client, request, context),
     showTab: (request, context) => tabActions.show(client, request, context),
+    requestTab: (request, context) => tabActions.request(client, request, context),
     closeTab: (request, context) => tabActions.close(client, request, context),
     listTabs: async () => ({ tabs: await describeTabs(client, access.rights, ownership.visibleTo(client)) }),
     async journal({ session_id }, { signal }) {

@@ -1,7 +1,6 @@
 import { ALL_SITES } from "../../base/product.ts";
-import { cutChars } from "../../base/text.ts";
 import { originPattern } from "../../policy/grants.ts";
-import type { ControlState, NamespaceSites, TabOffer } from "../../protocol/control.ts";
+import type { Ask, ControlState, NamespaceSites, TabOffer } from "../../protocol/control.ts";
 import { registrableDomain } from "../../tools/domains.ts";
 import { parseWebUrl } from "../../tools/patterns.ts";
 import type { Calls } from "../call/pipeline.ts";
@@ -14,9 +13,7 @@ import type { CallLog } from "../user/log.ts";
 import type { Questions } from "../user/questions.ts";
 import type { Settings } from "../user/settings.ts";
 import type { ToolHealth } from "../user/tool-health.ts";
-
-const SHOWN_ACTIVITY = 50;
-const SHOWN_ERROR_CHARS = 500;
+import { activityOf } from "./activity.ts";
 
 /** The parts that the user sees and steers. */
 export interface Controls {
@@ -48,18 +45,19 @@ function namespacesOf({ access, live: { catalog } }: Controls): NamespaceSites[]
   }));
 }
 
-export function controlState(controls: Controls): Omit<ControlState, "bridge" | "version"> {
-  const { access, live, log, ownership, questions, settings } = controls;
+export function asksOf({ questions }: Controls): Ask[] {
+  return (["runaway", "file", "tab", "popup"] as const).flatMap((kind) => questions.ofKind(kind));
+}
+
+export function controlState(controls: Controls): Omit<ControlState, "bridge" | "version" | "lastClient"> {
+  const { access, calls, live, log, ownership, questions, settings } = controls;
   const { profile, paused, askSites, remembered } = settings.values;
-  const recent = log
-    .recent()
-    .filter(({ invocation }, index) => index < SHOWN_ACTIVITY || invocation.status === "running");
   return {
     profile,
     webmcp: ownership.tabs.webmcp(),
     paused,
     clients: [...ownership.clients].map(({ name }) => name),
-    agentTabCount: ownership.agentTabs().length,
+    agentTabs: ownership.agentTabs().map(({ id, info }) => ({ id, lent: info.lent ?? false })),
     grants: access.grants,
     allSitesGranted: ALL_SITES.every((origin) => access.rights.grants.include(origin)),
     toolOrigins: live.catalog.missingOrigins(access.rights.grants),
@@ -70,16 +68,8 @@ export function controlState(controls: Controls): Omit<ControlState, "bridge" | 
     remembered,
     approvals: questions.ofKind("approval"),
     handovers: questions.ofKind("handover"),
-    activity: recent.map(({ clientName, site, invocation }) => ({
-      id: invocation.invocation_id,
-      client: clientName,
-      tool: invocation.tool,
-      site,
-      status: invocation.status,
-      startedAt: Date.parse(invocation.started_at),
-      durationMs: invocation.duration_ms,
-      errorText: invocation.error_text && cutChars(invocation.error_text, SHOWN_ERROR_CHARS),
-    })),
+    asks: asksOf(controls),
+    activity: activityOf(calls, log),
   };
 }
 

@@ -12,7 +12,6 @@ export function controlDispatch(controls: Controls): Dispatch {
     describeTab: ({ tabId }) => describeTab(controls, tabId),
     diagnostics: ({ id }) => log.get(id)?.invocation.diagnostics ?? null,
     setAllowed: (change) => access.saveAllowed(change),
-    acceptRequest: (request) => access.accept(request),
     dismissRequest: (request) => access.dismiss(request),
     setAskBeforeChanges({ domain, ask }) {
       const others = settings.values.askSites.filter((site) => site !== domain);
@@ -23,10 +22,12 @@ export function controlDispatch(controls: Controls): Dispatch {
     forgetApproval: ({ key }) =>
       settings.change({ remembered: settings.values.remembered.filter((entry) => entry.key !== key) }),
     finishHandover: ({ id }) => questions.answer(id, { approved: true }),
+    takeBackTab: ({ tabId }) => ownership.tabs.driver.user?.takeBack(tabId),
     stopCall: ({ id }) => calls.open.get(id)?.end(STOPPED),
     setPaused: ({ paused }) => settings.change({ paused }),
     closeAgentTabs() {
-      for (const { id, driver } of ownership.agentTabs()) driver.closeTab(id).catch(ignore);
+      for (const { id, info, driver } of ownership.agentTabs())
+        (info.lent ? driver.user?.takeBack(id) : driver.closeTab(id))?.catch(ignore);
     },
     renameProfile: ({ name }) => settings.change({ profile: { ...settings.values.profile, name } }),
   });

@@ -62,7 +62,7 @@ export class Ownership {
     this.clients.delete(client);
     for (const tab of this.tabs.all()) tab.debugger.letGo(client);
     const leftOver = this.withRelation(null, "free").filter(
-      ({ untouched, turn }) => untouched && turn.holders.length === 0,
+      ({ untouched, info, turn }) => untouched && !info.lent && turn.holders.length === 0,
     );
     for (const tab of leftOver.slice(KEPT_LEFTOVERS)) tab.driver.closeTab(tab.id).catch(ignore);
     this.tabs.changes.emit();
@@ -85,7 +85,7 @@ export class Ownership {
   }
 
   canSee(client: Client, tab: Tab | undefined): tab is Tab {
-    return tab !== undefined && !tab.closed && (client.allTabs || this.isFor(client, tab));
+    return tab !== undefined && !tab.closed && (client.allTabs || this.isFor(client, tab)) && !this.#holding(tab);
   }
 
   visibleTo(client: Client): Tab[] {
@@ -105,10 +105,16 @@ export class Ownership {
     const tab = this.tabs.get(tabId);
     if (!tab) throw tabGone(tabId);
     if (!client || this.canSee(client, tab)) return tab;
-    throw new CodedError(
-      "tab_not_allowed",
-      `Tab ${tabId} is not this server's. Open your own with open_tab, or ask the user to drag it into the xwebmcp tab group.`,
-    );
+    const held = (client.allTabs || this.isFor(client, tab)) && this.#holding(tab);
+    if (held) throw new CodedError("tab_busy", `Tab ${held.id} ${held.heldForUser}`);
+    const message = `Tab ${tabId} is not this server's. Open your own with open_tab, or ask for the user's with request_tab.`;
+    throw new CodedError("tab_not_allowed", message);
+  }
+
+  /** The user's yes to a client's request for a tab. */
+  async borrow(client: Client, tab: Tab): Promise<void> {
+    await tab.driver.user?.lend(tab.id);
+    this.#give(client, tab);
   }
 
   /** A free tab goes to the first client that uses it. */
@@ -153,6 +159,13 @@ export class Ownership {
       }
     }
     tab.changed();
+  }
+
+  /** The tab that is held for the user, if it is this one or one that this one's page can reach into. */
+  #holding(tab: Tab): Tab | undefined {
+    const opened = (from: Tab, to: Tab | undefined): boolean =>
+      to !== undefined && (to === from || opened(from, to.openedBy?.tab));
+    return this.tabs.all().find((held) => held.heldForUser && (opened(held, tab) || opened(tab, held)));
   }
 
   #give(client: Client, tab: Tab): void {

@@ -13,6 +13,7 @@ import { Turn } from "./turn.ts";
 /** `taken`: the user took it back from its owner. `detached`: it lives on, without the debugger. */
 export type Loss = "closed" | "crashed" | "taken" | "detached";
 
+const KEPT_SCRIPTS = 100;
 const UNLISTED = { windowId: -1, url: "", title: "", active: false, grouped: false, asleep: null };
 
 /** One tab and all that belongs to it, which ends when it closes. */
@@ -24,6 +25,8 @@ export class Tab {
   readonly lost = new Emitter<Loss>();
   /** The tabs that its pages open for an agent. */
   readonly popups = new Emitter<Tab>();
+  /** The user is about to work in it. */
+  readonly handedOver = new Emitter();
   readonly turn: Turn;
   readonly debugger: Attachment;
   /** The top document first. */
@@ -40,6 +43,14 @@ export class Tab {
   readonly pageCalls = { running: 0, startedAt: [] as number[] };
   /** Renewed whenever it is sent to an address, or a tool is called in it. */
   addressed: { url?: string; landed?: string } | undefined;
+  /** Why no agent may touch it now, as the rest of a sentence that starts with its name. */
+  heldForUser: string | undefined;
+  /** What a call must wait for after a Stop here. */
+  beforeCall: (() => Promise<void>) | undefined;
+  /** A new tab that its page has asked for, and that is on its way. */
+  opening: Promise<unknown> | undefined;
+  /** The latest code that calls have sent to its document, for Stop to find. */
+  sentScripts: { call: string; source: string }[] = [];
   closed = false;
   #info: DriverTab;
   readonly #onChange: () => void;
@@ -94,6 +105,12 @@ export class Tab {
     this.#onChange();
   }
 
+  noteScript(call: string, source: string): void {
+    this.sentScripts = [...this.sentScripts.filter((sent) => sent.source !== source), { call, source }].slice(
+      -KEPT_SCRIPTS,
+    );
+  }
+
   addDocument(document: Document): void {
     // The last top document's channel stays open: a result may still be on its way.
     this.documents = document.top
@@ -101,6 +118,7 @@ export class Tab {
       : [...this.documents, document];
     if (document.top) this.debugger.crashed = false;
     document.peer.onClose = () => {
+      if (this.top === document) this.sentScripts = [];
       this.documents = this.documents.filter((other) => other !== document);
       this.changed();
     };

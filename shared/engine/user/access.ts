@@ -8,8 +8,6 @@ import type { Allowance } from "../../protocol/library-feed.ts";
 import { parseWebUrl } from "../../tools/patterns.ts";
 
 const KEPT_REQUESTS = 50;
-/** How long a click on a request waits for the user's answer to Chrome's own prompt. */
-const ACCEPTANCE_MS = 120_000;
 
 type SaveAllowed = (change: { namespace: string; owner?: string; domain: string; allowed: boolean }) => Promise<void>;
 
@@ -28,7 +26,7 @@ export class Access {
   /** Changes the lasting record, which comes back through `setAllowed`. */
   readonly saveAllowed: SaveAllowed;
   #allowed: Allowance[] = [];
-  readonly #requests = new Map<string, SiteRequest & { acceptedAt?: number }>();
+  readonly #requests = new Map<string, SiteRequest>();
   readonly #declined = new Map<string, { how: "denied" | "lapsed"; at: number }>();
   readonly #changes: Emitter;
 
@@ -76,12 +74,10 @@ export class Access {
     return () => this.#requests.delete(key) && this.#changes.emit();
   }
 
-  /** Allows the request's domain now if its origin is granted, else when it is. */
+  /** For once its origin is granted. */
   async accept(name: RequestName): Promise<void> {
-    const request = this.#requests.get(keyOf(name));
-    if (!request?.allow) return;
-    if (this.rights.grants.include(name.origin)) await this.saveAllowed({ ...request.allow, allowed: true });
-    else request.acceptedAt = Date.now();
+    const allow = this.#requests.get(keyOf(name))?.allow;
+    if (allow) await this.saveAllowed({ ...allow, allowed: true });
   }
 
   dismiss(name: RequestName): void {
@@ -127,17 +123,10 @@ export class Access {
   }
 
   #settleRequests(): void {
-    for (const [key, request] of this.#requests) {
-      const { origin, allow, acceptedAt = 0 } = request;
-      if (!this.rights.grants.include(origin)) continue;
-      if (!allow || this.#allows(allow)) {
-        this.#requests.delete(key);
-        this.#declined.delete(key);
-      } else if (Date.now() - acceptedAt < ACCEPTANCE_MS) {
-        request.acceptedAt = undefined;
-        // If the write fails, the request stays in the popup, where Allow then says why.
-        this.saveAllowed({ ...allow, allowed: true }).catch(ignore);
-      }
+    for (const [key, { origin, allow }] of this.#requests) {
+      if (!this.rights.grants.include(origin) || (allow && !this.#allows(allow))) continue;
+      this.#requests.delete(key);
+      this.#declined.delete(key);
     }
     this.#changes.emit();
   }

@@ -16,6 +16,12 @@ export interface LogEntry {
   clientName: string;
   /** The origin that the call ran on. */
   site: string;
+  /** Every origin that it worked on. */
+  sites?: string[];
+  /** What it did, in plain words. */
+  steps?: string[];
+  /** It ended at a question to the user. */
+  refused?: "denied" | "unanswered";
   invocation: Invocation;
   /** It opened, loaded, showed or closed a tab: the user sees it, and `get_invocation` does not list it. */
   tabAction?: boolean;
@@ -62,11 +68,15 @@ export class CallLog {
     this.#touch(entry);
   }
 
-  update(id: string, changes: Partial<Invocation>, site?: string): void {
+  update(
+    id: string,
+    changes: Partial<Invocation>,
+    { site, ...facts }: Partial<Pick<LogEntry, "site" | "sites" | "steps" | "refused">>,
+  ): void {
     const entry = this.#entries.get(id);
     if (!entry) return;
     Object.assign(entry.invocation, changes);
-    entry.site = site ?? entry.site;
+    Object.assign(entry, facts, { site: site ?? entry.site });
     this.#touch(entry);
   }
 

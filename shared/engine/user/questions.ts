@@ -1,12 +1,14 @@
 import { randomId } from "../../base/ids.ts";
 import { type Changes, type Emitter, either, until } from "../../base/waiting.ts";
 import type { SiteRequest } from "../../policy/sites.ts";
+import type { Matter } from "../../protocol/control.ts";
 
 /** What is asked. A site's question is answered by the grant itself, or by dismissing its request. */
 export type Subject =
   | { kind: "site"; request: SiteRequest }
   | { kind: "approval"; site: string; tool: string; arguments: string; canRemember: boolean }
-  | { kind: "handover"; site: string; tabId: number; message: string; waiting: boolean };
+  | { kind: "handover"; site: string; tabId: number; message: string; waiting: boolean }
+  | Matter;
 
 export interface Answer {
   approved: boolean;
