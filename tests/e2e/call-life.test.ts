@@ -298,7 +298,7 @@ test("each limit gives its code, and the next call works", async () => {
   for (const tool of ["page/big", "cdp/big", "cdp/deep"])
     expect(await run(tab, tool), tool).toMatchObject({ status: "error", code: "too_large" });
   expect((await run(tab, "page/cyclic")).code).toBe("invalid_output");
-  const { error_text: text, diagnostics } = await run(tab, "cdp/noisy");
+  const { error_text: text, diagnostics } = await run(tab, "cdp/noisy", { max_chars: 9_000_000 });
   expect([Buffer.byteLength(text) <= 65_536, text.isWellFormed(), text.endsWith("[cut]")]).toEqual([true, true, true]);
   expect(diagnostics.console).toHaveLength(200);
   expect(

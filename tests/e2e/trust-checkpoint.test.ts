@@ -13,7 +13,9 @@ let allowed: string;
 
 /** `www.shop` is granted. `bank.shop` is the same site, so its frames share the process; `b` is another site. */
 const shop = (path = "/") => h.site.url(path, "www.shop");
-const cell = (code: string, more = {}) => mcp.call("browser_repl", { code, screenshot_on_error: false, ...more });
+/** Uncut, or what must not be in a reply could hide in the part that is left out. */
+const cell = (code: string, more = {}) =>
+  mcp.call("browser_repl", { code, screenshot_on_error: false, max_chars: 9_000_000, ...more });
 const cellAt = (path: string, code: string) =>
   cell(`await gotoUrl("${shop(path)}"); await waitForLoad(); await drainEvents(); ${code}`);
 const install = (namespace: string, kind, bodies, tool = {}) =>
