@@ -79,6 +79,15 @@ describe("a read waits for what the last action set off", () => {
     expect(armed.value).toBe(h.site.url("/slow"));
   });
 
+  test("and a reply's page waits only so long for a request that is never answered", async () => {
+    await pageWith(`out.textContent = "Sent"; fetch("/never")`);
+    const reply = await cell(`await click("button")`, { timeout_sec: 3 });
+    expect([reply.page, told(reply)]).toEqual([
+      expect.stringContaining("Sent"),
+      expect.stringContaining("has not answered"),
+    ]);
+  });
+
   test("a page that streams in is read whole, or the reply says that it was not", async () => {
     for (const read of ["pageText()", `js("document.body.innerText")`])
       expect((await cell(`await gotoUrl("${h.site.url("/streams-in")}"); await ${read}`)).value).toContain(

@@ -83,6 +83,7 @@ export class Call {
   readonly #held = new Map<Tab, (() => void)[]>();
   readonly #innerCalls = new Map<Tab, Sequence>();
   #clockStoppers = 0;
+  #cancelDeadline = ignore;
   #resolve: (ending: Ending) => void = ignore;
 
   constructor(tool: string, { client, options, inside }: Source, ownership: Ownership, rights: () => Rights) {
@@ -130,7 +131,14 @@ export class Call {
     if (timeoutSec === undefined) return;
     this.deadline = this.clock.now() + timeoutSec * 1000;
     const expire = () => this.end(unknownOutcome(`The deadline of ${timeoutSec} s passed.${this.trace.whereStuck()}`));
-    this.defer(this.clock.after(timeoutSec * 1000, expire));
+    this.#cancelDeadline = this.clock.after(timeoutSec * 1000, expire);
+    this.defer(this.#cancelDeadline);
+  }
+
+  /** Its own code has ended in time, so what we add to its reply cannot make it late. That gets at least `ms`. */
+  spare(ms: number): void {
+    this.#cancelDeadline();
+    this.deadline = Math.max(this.deadline, this.clock.now() + ms);
   }
 
   /** Runs `work` off the clock: the user's time is not the call's. */

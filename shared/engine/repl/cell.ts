@@ -58,8 +58,8 @@ export class Cell implements Plan<ReplResult> {
       { signal: call.signal },
     );
     const ending = await endingOfRun(this.#reply, ({ value }) => ((this.#value = value), COMPLETED));
-    // The cell has ended, so what follows is not taken from its time.
-    if (!call.ending) await call.untimed(() => this.#lookBack(ending, wantsScreenshot)).catch(ignore);
+    call.spare(SCREENSHOT_MS);
+    if (!call.ending) await this.#lookBack(ending, wantsScreenshot).catch(ignore);
     return ending;
   }
 
