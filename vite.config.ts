@@ -44,7 +44,7 @@ const host = (): UserConfig => ({
     rolldownOptions: {
       input: {
         cli: "host/cli/main.ts",
-        "native-host": "host/bridge/main.ts",
+        "native-host": "host/native/main.ts",
         "shell-session": "host/shell/main.ts",
         "quickjs-thread": "host/quickjs/thread.ts",
       },

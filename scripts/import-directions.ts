@@ -10,7 +10,7 @@ const LAYERS: Record<string, string> = {
   "shared/engine": "debugger tab user catalog call gate effects page journal run repl serve",
   "shared/sandbox": "step code journal helpers call repl runner",
   extension: "public content sandbox ui background",
-  host: "system quickjs machine library chrome install bridge backends connect mcp shell setup demo cli",
+  host: "system quickjs machine library chrome install bridge backends connect native mcp shell setup demo cli",
   "host/backends": "extension kernel launch cdp",
   "host/library": "sources store authoring saving",
 };

@@ -73,6 +73,11 @@ export class Bridge {
     this.#connect();
   }
 
+  get host(): Peer<HostApi> {
+    if (!this.#host || this.#host.closed) throw new Error("The bridge to this computer is not connected.");
+    return this.#host;
+  }
+
   #connect(): void {
     const engine = this.#engine;
     let problem: string | undefined;

@@ -3,6 +3,8 @@ import { Engine } from "../../shared/engine/engine.ts";
 import { createSandbox } from "../sandbox/worker-sandbox.ts";
 import { Bridge } from "./bridge.ts";
 import { createDriver } from "./driver.ts";
+import { Desk } from "./recording/desk.ts";
+import { serveRecording } from "./recording/serve.ts";
 import { ChromeTabs } from "./tabs/chrome-tabs.ts";
 import { serveUser } from "./user/serve-user.ts";
 
@@ -20,8 +22,14 @@ const started = Engine.start({
   driver: createDriver(tabs),
   sandbox: createSandbox(),
   reload: () => setTimeout(() => chrome.runtime.reload(), RELOAD_DELAY_MS),
-}).then((engine) => ({ engine, bridge: new Bridge(engine) }));
+}).then(async (engine) => {
+  const bridge = new Bridge(engine);
+  const desk = new Desk(engine.controls, () => bridge.host);
+  await desk.restore();
+  return { engine, bridge, desk };
+});
 serveUser(started, tabs);
+serveRecording(started);
 
 /** Chrome reports an install at every start for an extension that was loaded by a flag. */
 async function welcome(): Promise<void> {

@@ -1,1 +1,2 @@
 export const FRAME_PORT = "frame";
+export const RECORDER_PORT = "recorder";

@@ -19,13 +19,15 @@ export function revoke(origins: string[]): Promise<boolean> {
 export interface ActiveTab {
   id: number;
   windowId: number;
+  url: string;
 }
 
 /** Tells of this window's active tab, now and whenever it changes or navigates. Returns how to stop. */
 export function watchActiveTab(onTab: (tab: ActiveTab) => void): () => void {
   const look = () =>
     void browser.tabs.query({ active: true, currentWindow: true }).then(([tab]) => {
-      if (tab?.id !== undefined && tab.windowId !== undefined) onTab({ id: tab.id, windowId: tab.windowId });
+      if (tab?.id !== undefined && tab.windowId !== undefined)
+        onTab({ id: tab.id, windowId: tab.windowId, url: tab.url ?? "" });
     });
   const lookIfActive = (_id: number, _change: unknown, tab: browser.Tabs.Tab) => {
     if (tab.active) look();

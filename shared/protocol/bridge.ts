@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type FeedResults, feedRequests } from "./library-feed.ts";
 import { isRecord } from "../base/text.ts";
+import { recordingHostRequests, type SavedTool, type Trial } from "./recording.ts";
 import type { ApiOf } from "./validate.ts";
 
 /** Line 0 joins the extension to the native host itself; the host numbers each socket client from 1. */
@@ -27,6 +28,7 @@ export function readEnvelope(value: unknown): Envelope | undefined {
 /** What the extension asks of the native host. */
 export const hostRequests = {
   ...feedRequests,
+  ...recordingHostRequests,
   /** Sent first, and again when the profile is renamed. The host listens for clients once it has this. */
   announce: z.object({
     protocol: z.int(),
@@ -37,6 +39,8 @@ export const hostRequests = {
 
 export interface HostResults extends FeedResults {
   announce: { version: string };
+  saveRecording: SavedTool;
+  tryTool: Trial;
 }
 
 export type HostApi = ApiOf<typeof hostRequests, HostResults>;

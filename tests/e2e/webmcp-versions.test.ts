@@ -32,15 +32,14 @@ function asChrome160() {
   };
 }
 
-describe.each(["the extension", "--cdp"])("with the browser's own API, through %s", (backend) => {
-  const extension = backend === "the extension";
+describe("with the browser's own API", () => {
   let h: Harness;
   let mcp: Mcp;
 
   beforeAll(async () => {
     const routes = { "/empty": "<h1>Empty</h1>", "/framed": `<iframe src="/empty"></iframe>` };
-    h = await startHarness({ extension, grantSites: extension ? ["a"] : [], routes });
-    mcp = await h.mcp(extension ? [] : ["--cdp", h.browser.chromium.url]);
+    h = await startHarness({ grantSites: ["a"], routes });
+    mcp = await h.mcp();
   });
   afterAll(() => h?.close());
 

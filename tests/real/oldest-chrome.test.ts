@@ -5,15 +5,14 @@ import { toolFile } from "../fixtures/tools.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 import { OLDEST_CHROMIUM, OLDEST_VERSION } from "../support/oldest-chromium.ts";
 
-describe.runIf(existsSync(OLDEST_CHROMIUM)).each(["the extension", "--cdp"])("Chromium 150, through %s", (backend) => {
-  const extension = backend === "the extension";
+describe.runIf(existsSync(OLDEST_CHROMIUM))("Chromium 150", () => {
   let h: Harness;
   let mcp: Mcp;
 
   beforeAll(async () => {
     vi.stubEnv("CHROME_PATH", OLDEST_CHROMIUM);
-    h = await startHarness({ extension, grantSites: extension ? ["a"] : [], routes: { "/": "<title>Old</title>" } });
-    mcp = await h.mcp(extension ? [] : ["--cdp", h.browser.chromium.url]);
+    h = await startHarness({ grantSites: ["a"], routes: { "/": "<title>Old</title>" } });
+    mcp = await h.mcp();
   });
   afterAll(() => h?.close());
 

@@ -2,7 +2,8 @@ import { join } from "node:path";
 import axe from "axe-core";
 import type { Page } from "playwright";
 import { expect } from "vitest";
-import { card, pressOn } from "./ui-pages.ts";
+import { button, card, pressOn } from "./ui-pages.ts";
+import { until } from "./until.ts";
 
 export { attachTo, button, card, clickToClose, connectUi, pressOn } from "./ui-pages.ts";
 
@@ -15,6 +16,12 @@ export async function unfold(page: Page, name: string) {
   if ((await section.locator("details").first().getAttribute("open")) === null)
     await pressOn(section.locator("summary").first());
   return section;
+}
+
+/** Leaves the side panel ready to record, wherever a recording has got to. */
+export async function endRecording(panel: Page) {
+  const end = panel.getByRole("button", { name: /^(Stop recording|Discard|Really discard|Finish)$/ });
+  await until(async () => (await button(panel, "Record").count()) || end.click({ timeout: 1000 }));
 }
 
 /** In a viewport as tall as the page, which keeps the sticky footer at its foot. */

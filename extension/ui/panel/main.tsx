@@ -3,6 +3,7 @@ import { command } from "../connection.ts";
 import { mount, type StateProps } from "../mount.tsx";
 import { Attention } from "../parts/attention.tsx";
 import { StopButton } from "../parts/stop-button.tsx";
+import { Record } from "../record/record.tsx";
 import { SiteList } from "../sites/site-list.tsx";
 import { ActivityLog } from "./activity-log.tsx";
 
@@ -15,6 +16,7 @@ function Panel({ state }: StateProps) {
     <>
       <main>
         <Attention state={state} />
+        <Record />
         <ActivityLog state={state} />
         <div class="folds">
           <SiteList state={state} />
