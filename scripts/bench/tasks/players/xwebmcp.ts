@@ -10,9 +10,7 @@ const REPLY: View = { name: "the reply's page", say: "" };
 
 function statement(step: Step, handleOf: (control: Control) => string): string {
   if (step.action === "open") return `await gotoUrl(${quoted(step.url)})`;
-  const { role, name, given } = step.control;
-  const unseen = role ? `{role:${quoted(role)},name:${quoted(name)}}` : quoted(`text=${name}`);
-  const target = given ? unseen : quoted(handleOf(step.control));
+  const target = step.control.given ? named(step.control) : handleOf(step.control);
   switch (step.action) {
     case "click":
       return `await click(${target})`;
@@ -27,11 +25,17 @@ function statement(step: Step, handleOf: (control: Control) => string): string {
   }
 }
 
-/** A control's line is its ref, role and name, and then its state, value or neighbours. */
-function handle(lines: string[], { role = "\\w+", name }: Control): string | undefined {
-  const literal = name.replaceAll(/[.*+?()[\]]/g, "\\$&");
-  const pattern = new RegExp(`(@e\\d+) ${role} (?:= )?${literal}(?= [=|[(@]|"|$)`, "g");
-  return lines.flatMap((line) => [...line.matchAll(pattern)]).at(-1)?.[1];
+function named({ role, name }: Control, within?: string): string {
+  if (!role) return quoted(`text=${name}`);
+  return `{role:${quoted(role)},name:${quoted(name)}${within ? `,within:${quoted(within)}` : ""}}`;
+}
+
+/** A control's line starts with its ref, role and name. A fold gives only names, which are targets too. */
+function handle(lines: string[], control: Control): string | undefined {
+  const name = `${control.name.replaceAll(/[.*+?()[\]]/g, "\\$&")}(?= [=|[(]|"|$)`;
+  const refOf = (rest: string) => lines.flatMap((line) => line.match(`(@e\\d+) ${rest} ${name}`)?.[1] ?? []).at(-1);
+  const [own, fold] = [refOf(`${control.role ?? "\\w+"}(?: =)?`), refOf(".*folded\\):(?:.* \\|)?")];
+  return own ? quoted(own) : fold && named(control, control.last && fold);
 }
 
 /** Through the extension, with every default. */
