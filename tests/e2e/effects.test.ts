@@ -62,6 +62,14 @@ describe("a read waits for what the last action set off", () => {
     }
   });
 
+  test("also when the answer comes just as the page is asked what it has pending", async () => {
+    h.site.routes["/after"] = ({ query }) => delay(Number(query.ms), { json: "/next" });
+    for (const ms of [0, 5, 10, 15, 20, 30]) {
+      await pageWith(`const to = await (await fetch("/after?ms=${ms}")).json(); setTimeout(() => (location = to), 50)`);
+      expect((await cell(`await click("button"); await pageText()`)).value).toBe("New page");
+    }
+  });
+
   test("also when the action follows hard on a navigation", async () => {
     await pageWith(`setTimeout(async () => { ${SHOW} }, 300)`);
     const reply = await cell(`await gotoUrl("${h.site.url("/page?again")}"); await click("button"); await pageText()`);
@@ -113,6 +121,8 @@ test("a reply has the page after an action or a navigation, unless the cell has 
   expect((await cell(`await click("button")`)).page).toMatch(/appeared:\n Slow answer\nwent:\n Old page/);
   expect((await cell(`await hover("p")`)).page).toBe("Nothing visible changed.");
   const next = h.site.url("/next");
+  expect(await cell(`await gotoUrl("${next}?quietly")`)).not.toHaveProperty("value");
+  expect((await cell(`(await gotoUrl("${next}?asked")).frameId`)).value).toEqual(expect.any(String));
   for (const code of [`await gotoUrl("${next}")`, `await js("location = '${next}?by-script'")`])
     expect((await cell(code)).page).toMatch(/^Next — .*\nNew page$/);
   for (const code of [

@@ -95,12 +95,15 @@ export async function settle(caller: Caller, { ms = TIMING.loadMs, documentOnly 
     if (page.navigating()) continue;
     if (documentOnly || page.readyState === "loading") break;
     let told = false;
+    const askedAt = Date.now();
     void askWatch(caller, call, connection, "timersSeen()").then((seen) => {
       [timers, toldAt, told] = [timersSchema.safeParse(seen).data ?? [], Date.now(), true];
       tab.changes.emit();
     });
     await waitFor(() => told || page.navigating(), TIMING.answerMs);
-    if (!page.navigating() && busyMs() <= 0 && page.committedAt <= toldAt) break;
+    // The page may have answered us before it read an answer of its own, and went on from that.
+    const unread = wake.consequences(timers, toldAt).requests.some(({ endedAt = 0 }) => endedAt > askedAt);
+    if (!page.navigating() && !unread && busyMs() <= 0 && page.committedAt <= toldAt) break;
     await waitFor(() => page.navigating() || busyMs() <= 0, busyMs());
   }
   if (over() || documentOnly || page.navigating()) return;

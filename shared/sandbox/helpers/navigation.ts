@@ -16,6 +16,11 @@ function decoded(url: string): string {
   }
 }
 
+const receipts = new WeakSet<object>();
+
+/** Whether it is what `gotoUrl` gave for a navigation that began well: ids, which tell a reader nothing. */
+export const isReceipt = (value: unknown) => receipts.has(Object(value));
+
 export const navigationHelpers: Helper[] = [
   {
     name: "gotoUrl",
@@ -24,8 +29,10 @@ export const navigationHelpers: Helper[] = [
     description:
       "Starts a navigation and returns Chrome's reply. Follow it with `waitForLoad` or `waitForElement`. A network failure does not throw: read `errorText`.",
     effect: "navigates",
-    run(context, url: unknown): Promise<unknown> {
-      return send(context, "Page.navigate", { url: textArg(url, "url") });
+    async run(context, url: unknown): Promise<unknown> {
+      const reply = await send<Protocol.Page.NavigateResponse>(context, "Page.navigate", { url: textArg(url, "url") });
+      if (!reply.errorText) receipts.add(reply);
+      return reply;
     },
   },
   {

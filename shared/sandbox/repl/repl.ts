@@ -2,6 +2,7 @@ import { CodedError, ignore } from "../../base/errors.ts";
 import { REPL_CALL } from "../../protocol/repl-call.ts";
 import type { ParamsOf, Peer } from "../../protocol/rpc.ts";
 import type { CellOutcome, PortApi, RunnerApi, RunOutcome } from "../../protocol/runner.ts";
+import { isReceipt } from "../helpers/navigation.ts";
 import { HELPERS } from "../helpers/table.ts";
 import { loadParser } from "../code/lazy-bundles.ts";
 import { unavailable } from "../code/no-node.ts";
@@ -93,7 +94,8 @@ export class Repl {
     let value: unknown;
     const run = async () => {
       const result = await this.#evaluate(code, signal);
-      if (result.value !== undefined && !this.#wrote) value = replyValue(result.value, this.#show);
+      const tells = result.value !== undefined && !isReceipt(result.value);
+      if (tells && !this.#wrote) value = replyValue(result.value, this.#show);
     };
     const outcome = await outcomeOf(run, signal, this.#scripts);
     this.#bindings.leave();

@@ -40,7 +40,7 @@ function handle(lines: string[], control: Control): string | undefined {
 
 /** Through the extension, with every default. */
 export async function xwebmcp({ workspace }: TestBrowser): Promise<Player> {
-  const mcp = await workspace.mcp([], { roots: [workspace.dir] });
+  let mcp = await workspace.mcp();
   const { tools } = await mcp.client.listTools();
   const find = (text: string) => view(`await look({find:${quoted(text)}})`);
   return {
@@ -62,7 +62,9 @@ export async function xwebmcp({ workspace }: TestBrowser): Promise<Player> {
     send: ({ tool, input }) => callTool(mcp, tool, input),
     async reset() {
       for (const { tab_id } of (await mcp.must("list_tabs")).tabs) await mcp.must("close_tab", { tab_id });
-      await mcp.must("browser_repl", { reset: true, code: "await pageInfo()" });
+      await mcp.close();
+      mcp = await workspace.mcp();
+      await mcp.must("browser_repl", { code: "await pageInfo()" });
     },
   };
 }
