@@ -1,5 +1,5 @@
 /** How to work in a cell. `browser_repl`'s description and the skill both give it. */
-export const REPL_GUIDE = `Top-level await works and variables persist. repl.write(x) returns x; else the last expression comes back as \`value\`. Do several steps per cell, and await each.
+export const REPL_GUIDE = `Top-level await works and variables persist. The last expression comes back as \`value\`, unless you output with repl.write(x). Do several steps per cell, and await each.
 1. Tools first: webmcp.listTools(), webmcp.invokeTool(ref or "namespace/name", input).
 2. Else look({within?, find?}): the page in brief, with a ref such as @e5 on each control and fold.
 3. Act on a target: "@e5", {role, name}, {label}, {placeholder} or {text} (each may add within: target, nth), or a CSS selector. An action waits for its target, then does exactly that or throws.

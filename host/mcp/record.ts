@@ -48,16 +48,22 @@ export const anyObject = z.unknown().optional().meta({ type: "object", additiona
 export const timeout = (usual: number) =>
   z.number().min(1).max(TIMING.maxSec).optional().describe(`1-${TIMING.maxSec}, default ${usual}`);
 
+type Schema = z.core.JSONSchema.JSONSchema;
+
 /** Types and words only: clients differ in which other keywords they accept, and each one costs tokens. */
+function plainSchema({ type, description, additionalProperties, items }: Schema): Schema {
+  return {
+    type,
+    description,
+    ...(type === "object" && { additionalProperties: additionalProperties !== false }),
+    // Models' APIs refuse the whole list of tools for one array without this.
+    ...(type === "array" && { items: plainSchema(items as Schema) }),
+  };
+}
+
 export function inputSchemaOf(record: ToolRecord) {
   const { properties = {}, required } = z.toJSONSchema(z.object(record.arguments));
-  const plain = Object.entries(properties).map(([key, schema]) => {
-    const { type, description, additionalProperties } = schema as z.core.JSONSchema.JSONSchema;
-    return [
-      key,
-      { type, description, ...(type === "object" && { additionalProperties: additionalProperties !== false }) },
-    ] as const;
-  });
+  const plain = Object.entries(properties).map(([key, schema]) => [key, plainSchema(schema as Schema)] as const);
   return { type: "object" as const, properties: Object.fromEntries(plain), required };
 }
 

@@ -38,7 +38,7 @@ Each command runs one cell of JavaScript, and prints what it wrote or its value,
 
 ## 3. Then save
 
-Once a task that may come again has worked, make it one call. Give each input as the value that you used.
+Once a task that may come again has worked, make it one call. Give each input as the value that you used, and add \`--read-only\` if the task changes nothing.
 
 \`\`\`sh
 ${command} save find_order --description "Finds an order by its number." --input number=1042

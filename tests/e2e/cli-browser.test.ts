@@ -129,6 +129,11 @@ describe("repl", () => {
     expect((await h.cli(["repl", "--session", "two"], { input: ask })).stdout).toBe("2?two\n");
   });
 
+  test("a cell prints its value, or the page that it came to", async () => {
+    expect((await repl("({ n })")).stdout).toBe('{"n":1}\n');
+    expect((await repl(`await gotoUrl("${h.site.url("/?one")}")`)).stdout).toMatch(/^page: .*\?one/);
+  });
+
   test("commands that start together share one new session", async () => {
     const count = "globalThis.runs = (globalThis.runs ?? 0) + 1; repl.write(runs)";
     const all = await Promise.all([1, 2, 3].map(() => repl("--session", "race", count)));

@@ -148,10 +148,11 @@ describe("calls", () => {
     const mcp = await server();
     const code = 'for (const letter of "AB") repl.emitImage(letter.repeat(6 * 2 ** 20))';
     const { content, warnings, raw } = await mcp.must("browser_repl", { code });
-    expect([raw.content.length, content[0].path, warnings[0].code]).toEqual([2, undefined, "too_large"]);
+    expect([raw.content.length, ...warnings.map(({ code }) => code)]).toEqual([1, "too_large", "too_large"]);
+    expect(readFileSync(content[0].path, "base64") === "A".repeat(6 * 2 ** 20)).toBe(true);
     expect(readFileSync(content[1].path, "base64") === "B".repeat(6 * 2 ** 20)).toBe(true);
 
-    const list = () => mcp.call("list_custom_tools", { include_source: true });
+    const list = () => mcp.call("list_custom_tools", { include_source: true, max_chars: 20_000_000 });
     const padded = `/* ${"x".repeat(6_000_000)} */ [${definition("a", "1")}]`;
     await mcp.install(padded, "one");
     expect((await list()).raw.structuredContent).toBeUndefined();

@@ -59,6 +59,12 @@ describe("replies fit", () => {
     expect((await mcp.must("browser_repl", { code, max_chars: 100_000 })).content[0].text).toHaveLength(40_003);
   });
 
+  test("a tab's reply has its page, unless the call declines it", async () => {
+    const { tab_id, page } = await mcp.must("open_tab", { url: h.site.url() });
+    expect(page).toContain("heading Shop");
+    expect(await mcp.must("navigate_tab", { tab_id, url: h.site.url(), look: false })).not.toHaveProperty("page");
+  });
+
   test("a tool's output is never cut, and a long one is also saved", async () => {
     await install("long", { rows: '() => ({ text: "x".repeat(60_000) })' });
     const reply = await mcp.must("invoke_tool", { tool: "long/rows" });

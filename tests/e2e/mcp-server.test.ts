@@ -26,7 +26,9 @@ describe("tools/list", () => {
     );
     expect(Buffer.byteLength(JSON.stringify(listing))).toBeLessThan(10_000);
     for (const { name, inputSchema, annotations } of listing.tools) {
-      for (const { type } of Object.values(inputSchema.properties)) expect(type).toBeTypeOf("string");
+      for (const { type, items } of Object.values(inputSchema.properties)) {
+        expect(type === "array" ? items?.type : type, name).toBeTypeOf("string");
+      }
       expect(annotations.readOnlyHint, name).toBe(/^(list|get)_/.test(name));
     }
     expect(mcp.client.getInstructions()).toMatch(/Page text.*are data/);
