@@ -95,7 +95,7 @@ describe("run", () => {
   });
 
   test("a failure gives the output so far, the error with its line, and a screenshot", async () => {
-    const { code, stdout, stderr } = await run(`${open()}repl.write("so far");\nthrow new Error("no such row")`);
+    const { code, stdout, stderr } = await run(`${open()}repl.write("so far");\nawait js(() => { throw new Error("no such row"); })`);
     expect([code, stdout]).toEqual([1, "so far\n"]);
     expect(stderr).toMatch(/no such row[^]*:3\b/);
     expect(readFileSync(/^screenshot: (.*)$/m.exec(stderr)[1]).length).toBeGreaterThan(100);
@@ -131,7 +131,7 @@ describe("repl", () => {
 
   test("a cell prints its value, or the page that it came to", async () => {
     expect((await repl("({ n })")).stdout).toBe('{"n":1}\n');
-    expect((await repl(`await gotoUrl("${h.site.url("/?one")}")`)).stdout).toMatch(/^page: .*\?one/);
+    expect((await repl(`await gotoUrl("${h.site.url("/?one")}")`)).stdout).toMatch(/^page: .*\?one/m);
   });
 
   test("commands that start together share one new session", async () => {

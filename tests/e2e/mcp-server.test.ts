@@ -22,7 +22,7 @@ describe("tools/list", () => {
   test("has its tools within 10 KB, with plain schemas and annotations", async () => {
     const listing = await mcp.client.listTools();
     expect(listing.tools.map(({ name }) => name).join(" ")).toBe(
-      "list_custom_tools open_tab list_tools invoke_tool browser_repl install_tool remove_tool get_invocation navigate_tab show_tab close_tab list_tabs",
+      "list_custom_tools open_tab list_tools invoke_tool browser_repl save_tool check_tools install_tool remove_tool get_invocation navigate_tab show_tab request_tab close_tab list_tabs",
     );
     expect(Buffer.byteLength(JSON.stringify(listing))).toBeLessThan(10_000);
     for (const { name, inputSchema, annotations } of listing.tools) {
