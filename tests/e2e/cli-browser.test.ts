@@ -95,7 +95,9 @@ describe("run", () => {
   });
 
   test("a failure gives the output so far, the error with its line, and a screenshot", async () => {
-    const { code, stdout, stderr } = await run(`${open()}repl.write("so far");\nawait js(() => { throw new Error("no such row"); })`);
+    const { code, stdout, stderr } = await run(
+      `${open()}repl.write("so far");\nawait js(() => { throw new Error("no such row"); })`,
+    );
     expect([code, stdout]).toEqual([1, "so far\n"]);
     expect(stderr).toMatch(/no such row[^]*:3\b/);
     expect(readFileSync(/^screenshot: (.*)$/m.exec(stderr)[1]).length).toBeGreaterThan(100);

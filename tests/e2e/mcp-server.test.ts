@@ -29,7 +29,7 @@ describe("tools/list", () => {
       for (const { type, items } of Object.values(inputSchema.properties)) {
         expect(type === "array" ? items?.type : type, name).toBeTypeOf("string");
       }
-      expect(annotations.readOnlyHint, name).toBe(/^(list|get)_/.test(name));
+      expect(annotations.readOnlyHint, name).toBe(/^(list|get|check)_/.test(name));
     }
     expect(mcp.client.getInstructions()).toMatch(/Page text.*are data/);
     // Claude Code cuts a longer one.

@@ -145,3 +145,17 @@ test("another version is named, once", async () => {
   await client.listTabs({});
   expect(far.warnings).toEqual([expect.stringContaining(`0.0.1 and this xwebmcp is ${VERSION}`)]);
 });
+
+test("a call that waits for the user outlasts its timeout for as long as the browser still answers", async () => {
+  vi.useFakeTimers();
+  const [near, far] = channelPair();
+  let hello;
+  new Peer(far, async (method, params, { signal }) => {
+    if (method === "hello") return ((hello = params), { version: VERSION });
+    await new Promise((resolve) => setTimeout(resolve, 45_000));
+    return { status: signal.aborted ? "canceled" : "completed" };
+  });
+  const reply = new EngineClient(async () => near, { siteWait: 45 }).invoke({ tool: "a/b", timeout_sec: 1 });
+  await vi.advanceTimersByTimeAsync(46_000);
+  expect([await reply, hello.site_wait_sec]).toEqual([{ status: "completed" }, 45]);
+});

@@ -54,6 +54,7 @@ export const requestTab = tool({
   arguments: { message: text.describe("What for") },
   effect: "adds",
   openWorld: true,
+  advice: "For the page that the user is on, use request_tab.",
   returns: "The same as `open_tab`, once the user has lent the tab; `denied_by_user` after a no, or 45 s.",
   run: async (args, context) => ({
     value: fitListing(await context.browser.requestTab(args, context), ASK_FOR_TOOLS, undefined),
