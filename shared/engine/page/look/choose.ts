@@ -5,8 +5,8 @@ import type { Sheet } from "./sheet.ts";
 
 const FIRST_ROWS = 3;
 const SOME_ROWS = 10;
-/** A plain `look` shows no more of one list. */
-const MANY_ROWS = 25;
+/** A plain `look` shows only some rows of a list that has more. */
+const MANY_ROWS = 15;
 
 interface Standing {
   line: Line;
@@ -15,6 +15,8 @@ interface Standing {
   zone: "alert" | "dialog" | "main" | "surroundings" | "page";
   /** How far down a list it is. */
   row: number;
+  /** Past the first rows of a long list. */
+  far: boolean;
 }
 
 function zoneOf({ thing: { role = "" } }: Line, outer: Standing["zone"]): Standing["zone"] {
@@ -25,11 +27,13 @@ function zoneOf({ thing: { role = "" } }: Line, outer: Standing["zone"]): Standi
 }
 
 function standings({ line: holder, ...outer }: Standing, all: Standing[] = []): Standing[] {
+  const isRow = ({ thing }: Line) => thing.leads || thing.role === "option";
+  const isLong = holder.children.filter(isRow).length > MANY_ROWS;
   let rows = 0;
   for (const line of holder.children) {
-    const { leads, role } = line.thing;
-    const row = Math.max(outer.row, leads || role === "option" ? rows++ : 0);
-    const standing = { line, depth: outer.depth + 1, zone: zoneOf(line, outer.zone), row };
+    const place = isRow(line) ? rows++ : 0;
+    const [row, far] = [Math.max(outer.row, place), outer.far || (isLong && place >= SOME_ROWS)];
+    const standing = { line, depth: outer.depth + 1, zone: zoneOf(line, outer.zone), row, far };
     all.push(standing);
     standings(standing, all);
   }
@@ -38,7 +42,7 @@ function standings({ line: holder, ...outer }: Standing, all: Standing[] = []): 
 
 /** `brief` also leaves out what fits, but is seldom wanted: the far end of a list, and all behind a modal dialog. */
 export function choose(sheet: Sheet, top: Line, brief: boolean): void {
-  const all = standings({ line: top, depth: 0, zone: "page", row: 0 });
+  const all = standings({ line: top, depth: 0, zone: "page", row: 0, far: false });
   const content = all.some(({ zone }) => zone === "main") ? "main" : "page";
   const isUrgent = ({ line: { thing }, zone, depth }: Standing) =>
     thing.focused ||
@@ -49,19 +53,19 @@ export function choose(sheet: Sheet, top: Line, brief: boolean): void {
     (thing.kind === "field" ||
       (thing.kind === "control" && thing.role !== "link" && thing.name !== "" && zone !== "surroundings")) &&
     row < FIRST_ROWS;
-  const lastRow = brief ? MANY_ROWS : Number.POSITIVE_INFINITY;
+  const isWanted = ({ far }: Standing) => !(brief && far);
   // Each takes lines in the order of the page, until the sheet is filled to its share.
   const rounds: [share: number, wants: (standing: Standing) => unknown][] = [
     [0.5, isUrgent],
     [0.7, (each) => each.zone === "dialog" && isOfForm(each)],
-    [0.9, ({ zone, row }) => zone === "dialog" && row < lastRow],
+    [0.9, (each) => each.zone === "dialog" && isWanted(each)],
     [0.5, (each) => each.zone === content && isOfForm(each)],
     [0.6, ({ line, depth }) => (line.thing.kind === "group" && depth === 1) || line.thing.role === "main"],
     [0.65, isOfForm],
     [0.7, ({ line, zone, row }) => zone === content && line.thing.role === "heading" && row === 0],
     [1, ({ zone, row }) => zone === content && row < SOME_ROWS],
-    [1, ({ zone, row }) => zone === content && row < lastRow],
-    [1, ({ row }) => row < lastRow],
+    [1, (each) => each.zone === content && isWanted(each)],
+    [1, isWanted],
   ];
   const isBehindModal = brief && top.children.some(({ thing }) => thing.states?.includes("modal"));
   const fill = (share: number, lines: Standing[]) => lines.every(({ line }) => sheet.show(line, share));

@@ -107,7 +107,11 @@ function kindOf(line: Line): string {
   if (SURROUNDINGS.has(role) || role === "search") return "surroundings";
   if (leads) return "row";
   if (role === "clickable" && !name && !tail && line.children.length === 0) return "nameless";
-  return isLink(line) && !tail && line.children.length === 0 && name.length <= SHORT_NAME_CHARS ? "link" : "other";
+  const isPlainButton =
+    role === "button" && !line.thing.states && !line.thing.focused && line.parent?.thing.role !== "form";
+  return (isLink(line) || isPlainButton) && !tail && line.children.length === 0 && name.length <= SHORT_NAME_CHARS
+    ? "link"
+    : "other";
 }
 
 export function condense(holder: Line): void {
@@ -115,7 +119,8 @@ export function condense(holder: Line): void {
     if (kind === "surroundings") return foldSurroundings(lines);
     if (kind === "nameless" && lines.length >= LEAST.links)
       return foldOf(lines, `(${summaryOf(lines)} without a name, folded)`);
-    if (kind === "link" && lines.length >= LEAST.links) {
+    const links = lines.filter(isLink).length;
+    if (kind === "link" && links >= LEAST.links && links >= lines.length * 0.75) {
       return foldOf(lines, `(${summaryOf(lines)}, folded): ${namesOf(lines, 2 * NAMES_CHARS)}`);
     }
     const isList = kind === "row" && lines.length >= LEAST.rows;
