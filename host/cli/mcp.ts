@@ -54,6 +54,8 @@ export function register(program: Command): void {
           "--headless, --grant and --chrome-arg need --launch. In your own Chrome, grant sites in the extension's popup.",
         );
       }
+      // Without a window, nobody could answer.
+      if (options.headless) options.siteWait ??= 0;
       const { serve } = await import("../mcp/serve.ts");
       await serve(options, log);
     });

@@ -1,3 +1,4 @@
+import { TIMING } from "../../shared/base/limits.ts";
 import type { Browser } from "../../shared/protocol/browser.ts";
 import { createMachine } from "../machine/machine.ts";
 import type { Home } from "../system/home.ts";
@@ -30,7 +31,7 @@ export async function openBrowser(options: BrowserOptions, caller: Caller, home:
     return new KernelBrowser({ browser: options.kernel, key, baseUrl }, home);
   }
   const machine = createMachine({ home, allowedFolders: options.allowDir ?? [], roots: caller.roots });
-  const link = { ...caller, machine, siteWait: options.siteWait };
+  const link = { ...caller, machine, siteWait: options.siteWait ?? TIMING.questionMs / 1000 };
   if (options.cdp !== undefined) {
     const { CdpBrowser } = await import("../backends/cdp/cdp-browser.ts");
     return new CdpBrowser(options.cdp, home, link);

@@ -138,6 +138,15 @@ describe("--expose", () => {
   });
 });
 
+test("by default a call waits for the user to grant its site, and then runs", async () => {
+  const server = await h.mcp([], { env: { XWEBMCP_SITE_WAIT: undefined } });
+  const opening = server.call("open_tab", { url: h.site.url("/", "c") });
+  const pending = async () => (await mcp.must("list_tools")).pending_origins.join();
+  await until(async () => (await pending()).includes("c.localhost"));
+  await h.browser.grant(h.site.pattern("c"));
+  expect(await opening).toMatchObject({ page: expect.stringContaining("heading Shop") });
+});
+
 test("a call through a suspended host ends soon after its deadline, and does not run when the host goes on", async () => {
   await install("late", { write: '() => fetch("/write", { method: "POST" }).then(() => 1)' });
   const write = () => mcp.call("invoke_tool", { tool: "late/write", timeout_sec: 2 });
