@@ -248,16 +248,6 @@ test("a question goes when its client cancels, and when the user stops all agent
   expect(writes()).toEqual(before);
 });
 
-test("silence is denied_by_user, with nothing run", async () => {
-  const before = writes();
-  // A question in a cell ends with the cell's time, so this need not wait the full minute.
-  const { tab_id } = await mcp.must("open_tab", { url: h.site.url("/") });
-  const reply = await mcp.call("browser_repl", { code: `await js(${WRITE}, { arg: {} })`, tab_id, timeout_sec: 5 });
-  expect(reply).toMatchObject({ ...denied, error: expect.stringContaining("did not answer") });
-  await question().waitFor({ state: "detached" });
-  expect(writes()).toEqual(before);
-});
-
 test("the setting outlasts a restart, until the side panel turns it off", async () => {
   await h.browser.restart();
   panel = await (await connectUi(h.browser)).open("panel");

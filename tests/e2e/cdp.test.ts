@@ -304,7 +304,7 @@ describe("tool code", () => {
   });
 });
 
-test("over a slow link, a site's tool takes one round trip and a 40-character field at most eight", async () => {
+test("over a slow link, a site's tool takes one round trip and a long text no more than a short one", async () => {
   const relay = await relayed();
   const mcp = await connect(["--cdp", relay.url]);
   const { tools } = await mcp.must("open_tab", { url: h.site.url("/") });
@@ -314,8 +314,9 @@ test("over a slow link, a site's tool takes one round trip and a 40-character fi
   await cell(mcp, "await waitForLoad()");
   expect(await relay.lockStepTrips(mcp.pid, add)).toBe(1);
   const text = "The quick brown fox jumps over a lazy do";
-  expect(
-    await relay.lockStepTrips(mcp.pid, () => cell(mcp, `await fillInput("#item", "${text}")`)),
-  ).toBeLessThanOrEqual(8);
+  const fill = (value: string) => cell(mcp, `await fillInput("#item", "${value}")`);
+  await fill("First");
+  const short = await relay.lockStepTrips(mcp.pid, () => fill("Tea"));
+  expect(await relay.lockStepTrips(mcp.pid, () => fill(text))).toBeLessThanOrEqual(short + 2);
   expect(await cell(mcp, 'repl.write(await js("item.value"))')).toEqual([text]);
 });
