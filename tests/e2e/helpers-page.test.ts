@@ -301,7 +301,7 @@ test("cdp sends raw commands, and fails in Chrome's words or with a refusal's co
       result.value,
       targetInfos.map(({ targetId }) => targetId).includes((await currentTab()).targetId),
       await failure(cdp("DOM.querySelector", { nodeId: (await cdp("DOM.getDocument")).root.nodeId, selector: "[" })),
-      await cdp("Storage.getCookies").catch((error) => error.code),
+      await cdp("Network.getAllCookies").catch((error) => error.code),
     ];
   });
   expect(seen).toEqual([
