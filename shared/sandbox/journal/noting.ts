@@ -70,21 +70,25 @@ function deedOf(name: string, args: unknown[], notes: TargetNote[], inPassword: 
   const action = name.replace("webmcp.", "");
   const targets = TARGETS_OF.get(name) ?? 0;
   const elements = notes.map(namesOf);
+  const unsaved = (why: string) => ({ action, elements, args: [], unsavable: why });
   const unsavable = whyUnsavable(action, args, args.slice(0, targets).filter(Boolean).length > notes.length);
-  if (unsavable) return { action, elements, args: [], unsavable };
+  if (unsavable) return unsaved(unsavable);
   const rest = argumentsOf(action, args.slice(targets));
   while (rest.length > 0 && (rest.at(-1) ?? undefined) === undefined) rest.pop();
   if (action === "pageText" && elements.length === 0 && rest.length > 0) rest.unshift(null);
-  if (inPassword && action === "pressKey")
-    return { action, elements, args: [], unsavable: "it typed a password key by key" };
+  if (inPassword && action === "pressKey") return unsaved("it typed a password key by key");
   if (inPassword) {
     const [, password = "", enter = ""] = /^(.*?)(\n?)$/s.exec(String(rest[0])) ?? [];
     return { action, elements, args: [enter, ...rest.slice(1)], secret: fingerprintOf(password) };
   }
-  const json = toJson(rest) ?? "[]";
-  return json.length > LARGEST_ARGUMENTS
-    ? { action, elements, args: [], unsavable: "its arguments are over 1 MB" }
-    : { action, elements, args: JSON.parse(json) };
+  try {
+    const json = toJson(rest) ?? "[]";
+    return json.length > LARGEST_ARGUMENTS
+      ? unsaved("its arguments are over 1 MB")
+      : { action, elements, args: JSON.parse(json) };
+  } catch {
+    return unsaved("its arguments cannot be written as JSON");
+  }
 }
 
 function isStep(name: string, [first]: unknown[]): boolean {
