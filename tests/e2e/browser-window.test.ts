@@ -1,7 +1,7 @@
 // What only a real window has: the toolbar's popup, the side panel, Chrome's permission prompt and its debugging bar.
-import { execFileSync } from "node:child_process";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { fileOfTools } from "../fixtures/tools.ts";
+import { desktopOf } from "../support/desktop.ts";
 import { startHarness, until } from "../support/harness.ts";
 import { attachTo, button, card, clickToClose, textOf } from "../support/ui.ts";
 
@@ -11,11 +11,6 @@ describe.runIf(process.platform === "linux")("in a headed browser", () => {
   let mcp;
   let panel;
 
-  const xdotool = (...args) =>
-    execFileSync("xdotool", args.map(String), {
-      env: { ...process.env, DISPLAY: h.browser.chromium.display },
-      encoding: "utf8",
-    });
   const openPopup = async () => {
     await h.browser.inExtension(() => chrome.action.openPopup());
     return attachTo(h.browser, "popup");
@@ -57,13 +52,11 @@ describe.runIf(process.platform === "linux")("in a headed browser", () => {
     const popup = await openPopup();
     await textOf(popup.getByRole("main")).toMatch(/a\.localhost[^]*Tools in this tab\s+3/);
 
-    // The prompt closes the popup. Its Allow is right of the window's middle, at a height that depends on the fonts.
+    // The prompt closes the popup.
     await clickToClose(button(popup, /^Grant and allow /));
-    const { left, top, width } = await h.browser.inExtension(() => chrome.windows.getCurrent());
-    await until(() => {
-      for (const y of [225, 255, 285]) xdotool("mousemove", left + width / 2 + 170, top + y, "sleep", 0.6, "click", 1);
-      return h.browser.inExtension((origin) => chrome.permissions.contains({ origins: [origin] }), h.site.pattern("b"));
-    });
+    await desktopOf(h.browser).agreeToPrompt(() =>
+      h.browser.inExtension((origin) => chrome.permissions.contains({ origins: [origin] }), h.site.pattern("b")),
+    );
     await expect.poll(visit, { timeout: 30_000 }).toMatchObject({ status: "completed", output: "Marker" });
   });
 
@@ -82,7 +75,7 @@ describe.runIf(process.platform === "linux")("in a headed browser", () => {
 
     // Chrome's shortcut for the bar puts the focus on its Cancel button.
     await until(async () => {
-      xdotool("mousemove", 400, 500, "click", 1, "key", "alt+shift+a", "space");
+      await desktopOf(h.browser).xdotool("mousemove", 400, 500, "click", 1, "key", "alt+shift+a", "space");
       return !(await attached(tab_id));
     });
     expect(await running).toMatchObject({ status: "canceled", code: "stopped_by_user" });

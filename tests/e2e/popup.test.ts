@@ -21,6 +21,7 @@ let tab;
 
 beforeAll(async () => {
   h = await startHarness({
+    headed: true,
     routes: {
       "/": registering('[{ name: "search_products", description: "Searches the catalogue by name." }]'),
       "/hostile": registering(JSON.stringify([{ name: STUB_LIKE, description: MARKUP }])),

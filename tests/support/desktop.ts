@@ -56,6 +56,16 @@ export function desktopOf(browser: TestBrowser) {
       await click(x + (button === "first" ? 40 : 130), y + height - 20);
     },
 
+    /** Allow in Chrome's own prompt is right of the window's middle, at a height that depends on the fonts. */
+    async agreeToPrompt(granted: () => Promise<boolean>) {
+      const { left, top, width } = await browser.inExtension(() => chrome.windows.getCurrent());
+      await until(async () => {
+        for (const y of [225, 255, 285])
+          await xdotool("mousemove", left + width / 2 + 170, top + y, "sleep", 0.6, "click", 1);
+        return granted();
+      });
+    },
+
     /** `UI_SCREENSHOTS=folder` keeps a picture of the whole display. It needs ImageMagick. */
     async photograph(name: string) {
       const folder = process.env.UI_SCREENSHOTS;

@@ -3,7 +3,7 @@ import { EXTENSION_URL, type TestBrowser } from "./browser.ts";
 import { until } from "./until.ts";
 
 /** Chrome widens a popup by its scroll bar. */
-const WIDTHS = { popup: 390, panel: 340, welcome: 1000 };
+const WIDTHS = { popup: 390, panel: 320, welcome: 1000 };
 
 /** Drives the extension's pages by role and name, as assistive technology sees them. */
 export async function connectUi(browser: TestBrowser) {

@@ -69,16 +69,17 @@ export class StandIn {
 
   #draftDocument(): Document {
     const draft = document.implementation.createHTMLDocument();
-    this.#whenOpen((real) => {
-      if (this.url !== "about:blank") return;
-      real.document.head.append(...draft.head.childNodes);
-      real.document.body.append(...draft.body.childNodes);
+    // Writing to a window that is already on its way somewhere would stop it.
+    const whileBlank = (work: (page: Document) => unknown) =>
+      this.#whenOpen((real) => this.url === "about:blank" && work(real.document));
+    whileBlank(({ head, body }) => {
+      head.append(...draft.head.childNodes);
+      body.append(...draft.body.childNodes);
     });
-    for (const name of ["open", "write", "writeln", "close"]) {
-      const later = (...args: unknown[]) =>
-        this.#whenOpen(({ document }) => Reflect.apply(Reflect.get(document, name), document, args));
-      Reflect.set(draft, name, later);
-    }
+    for (const name of ["open", "write", "writeln", "close"])
+      Reflect.set(draft, name, (...args: unknown[]) =>
+        whileBlank((page) => Reflect.apply(Reflect.get(page, name), page, args)),
+      );
     return draft;
   }
 }
