@@ -47,11 +47,11 @@ async function draw(tabId: number, notice: Notice | undefined): Promise<void> {
   const words = notice?.banner
     ? { title: notice.title, text: notice.text, buttons: notice.banner.buttons, styles }
     : null;
+  // Not `injectImmediately`, which would hold back the page's load event until a button is pressed.
   const [drawn] = await chrome.scripting.executeScript({
     target: { tabId },
     func: drawBanner,
     args: [words],
-    injectImmediately: true,
   });
   if (drawn?.result) notice?.buttons[drawn.result]?.();
 }
@@ -65,10 +65,7 @@ export function showBanners(changes: Changes, notices: () => Notice[]): void {
     for (const tabId of new Set([...before.keys(), ...shown.keys()]))
       if (before.get(tabId)?.id !== shown.get(tabId)?.id) draw(tabId, shown.get(tabId)).catch(ignore);
   });
-  chrome.webNavigation.onCommitted.addListener(redraw);
-  chrome.webNavigation.onDOMContentLoaded.addListener(redraw);
-
-  function redraw({ tabId, frameId }: { tabId: number; frameId: number }): void {
+  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId }) => {
     if (frameId === 0 && shown.has(tabId)) draw(tabId, shown.get(tabId)).catch(ignore);
-  }
+  });
 }

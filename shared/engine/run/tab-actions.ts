@@ -93,7 +93,7 @@ export class TabActions {
       client.opened(tab.id);
       call.site = originOf(tab.address);
       await call.queueFor(tab);
-      return planOf(() => this.#read(call, client, tab));
+      return planOf(() => call.tryAttach(tab).then(() => this.#read(call, client, tab)));
     };
     return this.#calls.perform({ tool: "request_tab", client, options, tabAction: true, plan });
   }
