@@ -58,7 +58,7 @@ export interface Activity {
   tool: string;
   /** Origins. */
   sites: string[];
-  status: Invocation["status"] | "queued" | "asking" | "stopping" | "denied" | "unanswered";
+  status: Invocation["status"] | "queued" | "asking" | "stopping" | "denied" | "lapsed";
   /** What it did, in plain words and without typed values. */
   steps: string[];
   startedAt: number;

@@ -92,6 +92,7 @@ describe.runIf(process.platform === "linux")("in a headed browser", () => {
     await textOf(card(panel, "Allow this file?")).toContain(other);
     await button(panel, "Deny").click();
     expect(await second).toMatchObject({ code: "path_not_allowed" });
+    await textOf(card(panel, "Lately")).toMatch(/^Lately\s+Script\s+Denied/);
     expect(readFileSync(wanted, "utf8")).toBe("documents/cv.txt");
 
     const ours = join(h.home.root, "planted.json");

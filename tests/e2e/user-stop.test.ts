@@ -27,8 +27,8 @@ const entry = (section, text) =>
 const held = () => card(panel, "A page is held");
 
 /** Runs `code` in a page with a draft, presses Stop once `path` is being written to, and sees that this ends. */
-async function stopDuring(code, path, press = () => button(panel, "Stop Script").click()) {
-  const { tab_id, target_id } = await mcp.must("open_tab", { url: h.site.url("/") });
+async function stopDuring(code, path, { press = () => button(panel, "Stop Script").click(), tab = null } = {}) {
+  const { tab_id, target_id } = tab ?? (await mcp.must("open_tab", { url: h.site.url("/") }));
   const page = h.browser.page(target_id);
   await page.evaluate("document.querySelector('textarea').value = 'unsaved'");
   const reply = mcp.call("browser_repl", { tab_id, code });
@@ -66,6 +66,14 @@ test.each([
   expect([h.site.count(path), await held().count()]).toEqual([writes, 0]);
 });
 
+test("a second Stop in the same page ends the second loop, and the first stays ended", async () => {
+  const loop = (path) => `await js(async () => { for (;;) { await fetch("${path}"); ${nap} } })`;
+  const { tab_id, page, writes } = await stopDuring(loop("/once"), "/once");
+  await stopDuring(loop("/twice"), "/twice", { tab: { tab_id, target_id: page.targetId } });
+  expect(h.site.count("/once")).toBe(writes);
+  await page.close();
+});
+
 test("an interval, which only a reload ends, is held until the user chooses that", async () => {
   const { tab_id, page, writes } = await stopDuring(
     `await js(() => void setInterval(() => ${post("/interval")}, 50)); await waitMs(50_000)`,
@@ -101,7 +109,7 @@ test("Stop all also ends what a finished cell left running", async () => {
       { timeoutMs: 5000 },
     );
   };
-  await stopDuring(code, "/left", stopAll);
+  await stopDuring(code, "/left", { press: stopAll });
   await button(panel, "Resume").click();
   await button(panel, "Stop all agents").waitFor();
 });

@@ -14,7 +14,7 @@ const STATUSES: Record<Activity["status"], [tone: string, text: string]> = {
   asking: ["warn", "Waiting for you"],
   stopping: ["warn", "Stopping"],
   denied: ["idle", "Denied"],
-  unanswered: ["idle", "Not answered"],
+  lapsed: ["idle", "Not answered"],
   running: ["busy", "Running"],
   completed: ["good", "Completed"],
   awaiting_submission: ["warn", "Form not sent"],
@@ -24,7 +24,7 @@ const STATUSES: Record<Activity["status"], [tone: string, text: string]> = {
 };
 
 /** Their error text is advice for the agent. */
-const USERS_DOING = ["canceled", "denied", "unanswered"];
+const USERS_DOING = ["canceled", "denied", "lapsed"];
 const LAST_STEPS = 4;
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });

@@ -12,7 +12,7 @@ const FITS = { lines: 7, characters: 240 };
 
 export function Countdown({ expiresAt }: { expiresAt: number }) {
   const seconds = Math.max(0, Math.ceil((expiresAt - useNow()) / 1000));
-  return <p class="muted grow figures">{seconds} s left to answer</p>;
+  return <p class="muted grow figures">{seconds} s left</p>;
 }
 
 function Question({ approval, behind }: { approval: Approval; behind: number }) {

@@ -71,8 +71,8 @@ export class Call {
   /** Set if it is a check, which stays in the one tab whose writes are blocked. */
   check: { mode: CheckMode; tab: Tab; outcome?: CheckOutcome } | undefined;
   started = false;
-  /** A question of its own lapsed. */
-  unanswered = false;
+  /** How the user last turned down something that it needed. */
+  declined: "denied" | "lapsed" | undefined;
   /** On `clock`. */
   deadline = Number.POSITIVE_INFINITY;
   ending: Ending | undefined;

@@ -13,6 +13,8 @@ import type { Ending } from "./endings.ts";
 /** What a field kept of a text is a part of the input, and too changed for the redactor to know it. */
 const QUOTED_FIELD = new RegExp(`${QUOTE_MARK}.*`, "g");
 
+const REFUSALS: Ending["code"][] = ["denied_by_user", "site_not_granted", "site_not_allowed", "path_not_allowed"];
+
 export const cutErrorText = (text: string) => cutBytes(text, LIMITS.errorTextBytes);
 
 function mapError({ name, message, stack }: ThrownError, change: (text: string) => string): ThrownError {
@@ -86,8 +88,8 @@ export class CallRecord {
         tab_url: redact(whole.tab_url),
       },
     };
-    const { sites, unanswered } = this.#call;
-    const refused = ending.code === "denied_by_user" ? (unanswered ? "unanswered" : "denied") : undefined;
+    const { sites, declined } = this.#call;
+    const refused = REFUSALS.includes(ending.code) ? declined : undefined;
     this.#log.update(id, changes, { site: this.#site(), sites: [...sites], steps: trace.did.map(redact), refused });
     return whole;
   }

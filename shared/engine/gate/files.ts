@@ -12,7 +12,9 @@ async function userAllows(caller: Caller, path: string, write: boolean): Promise
   const asking = { client: call.client?.name ?? "", ms: TIMING.questionMs, signal: call.signal };
   call.onProgress("Waiting for the user to allow a file");
   const answer = await call.untimed(() => caller.gate.questions.ask({ kind: "file", path, write }, asking));
-  return typeof answer !== "string" && answer.approved;
+  const approved = typeof answer !== "string" && answer.approved;
+  if (!approved) call.declined = answer === "lapsed" ? answer : "denied";
+  return approved;
 }
 
 /**

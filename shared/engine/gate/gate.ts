@@ -85,6 +85,7 @@ export class Gate {
   refuse(call: Call, refusal: Refusal): CodedError {
     const { request } = refusal;
     const declined = request && this.#asks(call) ? this.#access.declined(request) : undefined;
+    call.declined = declined ?? call.declined;
     if (request && declined !== "denied") this.#access.request(request);
     return call.refuse(request ? { ...refusal, message: `${refusal.message} ${this.#advice(declined)}` } : refusal);
   }
@@ -163,7 +164,7 @@ export class Gate {
     call.onProgress(`Waiting for the user to approve this on ${site}`);
     const answer = await call.untimed(() => this.questions.ask({ kind: "approval", ...subject }, asking));
     if (typeof answer === "string" || !answer.approved) {
-      call.unanswered = answer === "lapsed";
+      call.declined = answer === "lapsed" ? answer : "denied";
       const what = typeof answer === "string" ? "did not answer in 45 s about" : "said no to";
       const message = `The user ${what} ${tool} on ${site}, so nothing was done there. Ask them before trying again.`;
       throw call.refuse({ code: "denied_by_user", message });

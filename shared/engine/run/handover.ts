@@ -81,7 +81,7 @@ export async function borrowFrontTab(
   );
   const tab = typeof answer !== "string" && answer.approved ? front : lent();
   if (tab) return ownership.borrow(client, tab).then(() => tab);
-  call.unanswered = answer === "lapsed";
-  const what = call.unanswered ? "did not answer in 45 s" : "did not lend their tab";
+  call.declined = answer === "lapsed" ? answer : "denied";
+  const what = answer === "lapsed" ? "did not answer in 45 s" : "did not lend their tab";
   throw new CodedError("denied_by_user", `The user ${what}. Ask them before trying again, or for the page's address.`);
 }

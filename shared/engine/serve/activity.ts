@@ -24,7 +24,7 @@ function ofOpen(call: Call): Activity {
     id: call.id,
     client: call.client?.name ?? "The page",
     tool: call.tool,
-    sites: webSites([...call.sites, call.site ?? (call.sites.size === 0 ? call.tab?.address : undefined)]),
+    sites: webSites([call.site, ...(call.sites.size > 0 ? call.sites : [call.site ?? call.tab?.address])]),
     // One that has its tab is only loading the page.
     status: status ?? (call.tabs.length > 0 ? "running" : "queued"),
     steps: call.trace.did,
@@ -38,7 +38,7 @@ function ofEnded({ clientName, site, sites = [], steps = [], refused, invocation
     id: invocation.invocation_id,
     client: clientName,
     tool: invocation.tool,
-    sites: webSites([...sites, site]),
+    sites: webSites(sites.includes(site) ? sites : [site, ...sites]),
     status: refused ?? invocation.status,
     steps,
     startedAt: Date.parse(invocation.started_at),

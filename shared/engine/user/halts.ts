@@ -27,6 +27,7 @@ class Halt {
   /** Once nothing more can leave the page. */
   readonly inPlace: Promise<void>;
   readonly #tab: Tab;
+  readonly #scripts: string[];
   readonly #document: Document;
   readonly #questions: Questions;
   readonly #stoppedAt = Date.now();
@@ -37,25 +38,49 @@ class Halt {
 
   constructor(tab: Tab, document: Document, questions: Questions, order: Order) {
     this.#tab = tab;
+    this.#scripts = order.scripts;
     this.#document = document;
     this.#questions = questions;
     const trapped = within(this.#trapScripts(order).catch(ignore), { ms: TIMING.answerMs });
     const blocked = order.blockWrites ? tab.driver.user?.blockWrites(tab.id, this.#noticeLife) : undefined;
     this.inPlace = Promise.all([blocked?.catch(ignore), trapped]).then(([unblock]) => {
       this.#unblock = unblock || undefined;
+      if (this.#over.signal.aborted) return this.#letWritesThrough();
       this.#watching = true;
-      if (unblock) tab.beforeCall = () => this.#quietFor(QUIET_MS.call).then(ignore);
-      void this.#watch().finally(() => this.#end());
+      if (unblock) tab.beforeCall = this.#beforeCall;
+      void this.#watch().finally(() => this.end());
     });
   }
 
-  readonly #gone = () => this.#document.peer.closed || this.#tab.closed;
+  /** What another Stop in the tab must take over from this one. */
+  get unfinished(): Pick<Order, "scripts" | "blockWrites"> {
+    const over = this.#gone();
+    return {
+      scripts: over ? [] : this.#scripts,
+      blockWrites: !over && (!this.#watching || this.#unblock !== undefined),
+    };
+  }
+
+  end(): void {
+    if (this.#over.signal.aborted) return;
+    this.#over.abort();
+    this.#watching = false;
+    void this.#letWritesThrough().then(() => {
+      if (this.#goesOn) this.#tab.heldForUser = undefined;
+      this.#tab.changed();
+    });
+  }
+
+  readonly #gone = () => this.#over.signal.aborted || this.#document.peer.closed || this.#tab.closed;
+
+  readonly #beforeCall = () => this.#quietFor(QUIET_MS.call).then(ignore);
 
   readonly #noticeLife = () => {
     // What was already on its way when the trap closed says nothing of what comes after.
     if (!this.#watching || this.#goesOn) return;
     this.#goesOn = true;
     this.#tab.heldForUser = HELD;
+    this.#tab.beforeCall = undefined;
     this.#tab.changed();
   };
 
@@ -77,6 +102,7 @@ class Halt {
     const letGo = () => undo.splice(0).forEach((step) => step());
     this.#over.signal.addEventListener("abort", letGo);
     await tab.debugger.attach();
+    if (this.#gone()) return;
     follow();
     if (!(await stopper?.armed) && !stopper?.connection.closed) letGo();
   }
@@ -92,7 +118,8 @@ class Halt {
   async #letWritesThrough(): Promise<void> {
     const unblock = this.#unblock;
     if (!unblock) return;
-    this.#unblock = this.#tab.beforeCall = undefined;
+    this.#unblock = undefined;
+    if (this.#tab.beforeCall === this.#beforeCall) this.#tab.beforeCall = undefined;
     await unblock();
   }
 
@@ -108,18 +135,11 @@ class Halt {
       await until(tab.changes, this.#gone, { ms: TIMING.loadMs });
     }
   }
-
-  async #end(): Promise<void> {
-    this.#over.abort();
-    this.#watching = false;
-    await this.#letWritesThrough();
-    if (this.#goesOn) this.#tab.heldForUser = undefined;
-    this.#tab.changed();
-  }
 }
 
 /** Makes Stop reach into pages: ends the code that calls sent there, and blocks the writes of what they set off. */
 export class Halts {
+  readonly #latest = new WeakMap<Tab, Halt>();
   readonly #questions: Questions;
   /** Cancelling Chrome's debugging bar forbids the debugger until the user resumes. */
   #mayAttach = true;
@@ -143,7 +163,17 @@ export class Halts {
     if (!top || tab.info.asleep) return;
     const sent = tab.sentScripts.filter((script) => call === undefined || script.call === call);
     tab.sentScripts = tab.sentScripts.filter((script) => !sent.includes(script));
-    const order = { scripts: sent.map(({ source }) => source), blockWrites, mayAttach: this.#mayAttach };
-    await new Halt(tab, top, this.#questions, order).inPlace;
+    const earlier = this.#latest.get(tab);
+    const carried = earlier?.unfinished;
+    const endUse = tab.debugger.use(null);
+    earlier?.end();
+    const halt = new Halt(tab, top, this.#questions, {
+      scripts: [...(carried?.scripts ?? []), ...sent.map(({ source }) => source)],
+      blockWrites: blockWrites || (carried?.blockWrites ?? false),
+      mayAttach: this.#mayAttach,
+    });
+    this.#latest.set(tab, halt);
+    endUse();
+    await halt.inPlace;
   }
 }

@@ -21,7 +21,7 @@ export interface LogEntry {
   /** What it did, in plain words. */
   steps?: string[];
   /** It ended at a question to the user. */
-  refused?: "denied" | "unanswered";
+  refused?: "denied" | "lapsed";
   invocation: Invocation;
   /** It opened, loaded, showed or closed a tab: the user sees it, and `get_invocation` does not list it. */
   tabAction?: boolean;
