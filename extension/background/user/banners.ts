@@ -45,7 +45,7 @@ function drawBanner(words: Words | null): Promise<string | null> {
 
 async function draw(tabId: number, notice: Notice | undefined): Promise<void> {
   const words = notice?.banner
-    ? { title: notice.title, text: notice.text, buttons: notice.banner.buttons, styles }
+    ? { title: notice.banner.title, text: notice.text, buttons: notice.banner.buttons, styles }
     : null;
   // Not `injectImmediately`, which would hold back the page's load event until a button is pressed.
   const [drawn] = await chrome.scripting.executeScript({

@@ -15,7 +15,7 @@ export interface Notice {
   /** For a click anywhere else on it. */
   open(): void;
   /** Where the page itself shows it too, and with which of its buttons. */
-  banner?: { tabId: number; buttons: string[] };
+  banner?: { tabId: number; title: string; buttons: string[] };
 }
 
 function noticeOf(question: Question, { access, ownership, questions }: Controls, actions: Actions): Notice {
@@ -54,7 +54,7 @@ function noticeOf(question: Question, { access, ownership, questions }: Controls
       text: message === "" ? `${client} handed you this tab.` : `${client} says: ${revealed(message)}`,
       buttons: { "Go to tab": goThere, Done: answer(true) },
       open: goThere,
-      banner: tab?.turn.holders.length === 0 ? { tabId, buttons: ["Done"] } : undefined,
+      banner: tab?.turn.holders.length === 0 ? { tabId, title: "Your turn", buttons: ["Done"] } : undefined,
     };
   }
   const { title, text, quote, yes, no } = wordsOf(question);
@@ -64,7 +64,12 @@ function noticeOf(question: Question, { access, ownership, questions }: Controls
   const buttons = { [yes]: answer(true), [no]: answer(false) };
   const { tabId } = question;
   if (question.kind === "runaway")
-    return { ...notice, buttons, open: () => actions.comeOver({ tabId }), banner: { tabId, buttons: [no, yes] } };
+    return {
+      ...notice,
+      buttons,
+      open: () => actions.comeOver({ tabId }),
+      banner: { tabId, title, buttons: [no, yes] },
+    };
   if (question.kind === "tab") {
     buttons[yes] = () => {
       if (!access.rights.grants.include(question.origin)) actions.comeOver();
