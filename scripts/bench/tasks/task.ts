@@ -7,7 +7,7 @@ export interface Control {
   name: string;
   /** The task's text gives its name, so it is used unseen. */
   given?: true;
-  /** The page has others of this name, and the last is meant. */
+  /** The page has others of this name, and the last is meant. If it is `given`, any will do. */
   last?: true;
 }
 

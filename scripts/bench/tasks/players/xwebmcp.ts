@@ -10,7 +10,8 @@ const REPLY: View = { name: "the reply's page", say: "" };
 
 function statement(step: Step, handleOf: (control: Control) => string): string {
   if (step.action === "open") return `await gotoUrl(${quoted(step.url)})`;
-  const target = step.control.given ? named(step.control) : handleOf(step.control);
+  const { control } = step;
+  const target = control.given ? named(control, control.last && ",nth:0") : handleOf(control);
   switch (step.action) {
     case "click":
       return `await click(${target})`;
@@ -25,9 +26,8 @@ function statement(step: Step, handleOf: (control: Control) => string): string {
   }
 }
 
-function named({ role, name }: Control, within?: string): string {
-  if (!role) return quoted(`text=${name}`);
-  return `{role:${quoted(role)},name:${quoted(name)}${within ? `,within:${quoted(within)}` : ""}}`;
+function named({ role, name }: Control, more = ""): string {
+  return role ? `{role:${quoted(role)},name:${quoted(name)}${more}}` : quoted(`text=${name}`);
 }
 
 /** A control's line starts with its ref, role and name. A fold gives only names, which are targets too. */
@@ -35,7 +35,7 @@ function handle(lines: string[], control: Control): string | undefined {
   const name = `${control.name.replaceAll(/[.*+?()[\]]/g, "\\$&")}(?= [=|[(]|"|$)`;
   const refOf = (rest: string) => lines.flatMap((line) => line.match(`(@e\\d+) ${rest} ${name}`)?.[1] ?? []).at(-1);
   const [own, fold] = [refOf(`${control.role ?? "\\w+"}(?: =)?`), refOf(".*folded\\):(?:.* \\|)?")];
-  return own ? quoted(own) : fold && named(control, control.last && fold);
+  return own ? quoted(own) : fold && named(control, control.last && `,within:${quoted(fold)}`);
 }
 
 /** Through the extension, with every default. */
