@@ -10,11 +10,11 @@ interface Words {
   styles: string;
 }
 
-/** Runs in the page, from its source, in our own world. Gives the button that the user pressed. `null` removes it. */
-function drawBanner(words: Words | null): Promise<string | null> {
+/** Runs in the page, from its source, in our own world. `null` removes it. A promise from it would hold back the page's load. */
+function drawBanner(words: Words | null): void {
   const world = globalThis as { removeBanner?: () => void };
   world.removeBanner?.();
-  if (!words) return Promise.resolve(null);
+  if (!words) return;
   const make = (tag: string, textContent = "") => Object.assign(document.createElement(tag), { textContent });
   const [host, box, row] = [make("xwebmcp-banner"), make("section"), make("div")];
   const root = host.attachShadow({ mode: "closed" });
@@ -31,29 +31,21 @@ function drawBanner(words: Words | null): Promise<string | null> {
   root.append(box);
   document.documentElement.append(host);
   box.showPopover();
-  return new Promise((resolve) => {
-    const end = (pressed: string | null) => (host.remove(), resolve(pressed));
-    world.removeBanner = () => end(null);
-    addEventListener("pagehide", world.removeBanner, { once: true });
-    row.append(
-      Object.assign(make("button", "Move"), { className: "link", onclick: () => box.classList.toggle("moved") }),
-    );
-    for (const label of words.buttons)
-      row.append(Object.assign(make("button", label), { onclick: ({ isTrusted }: Event) => isTrusted && end(label) }));
-  });
+  world.removeBanner = () => host.remove();
+  addEventListener("pagehide", world.removeBanner, { once: true });
+  row.append(
+    Object.assign(make("button", "Move"), { className: "link", onclick: () => box.classList.toggle("moved") }),
+  );
+  for (const label of words.buttons) {
+    const onclick = ({ isTrusted }: Event) =>
+      isTrusted && (host.remove(), chrome.runtime.sendMessage({ bannerButton: label }));
+    row.append(Object.assign(make("button", label), { onclick }));
+  }
 }
 
-async function draw(tabId: number, notice: Notice | undefined): Promise<void> {
-  const words = notice?.banner
-    ? { title: notice.banner.title, text: notice.text, buttons: notice.banner.buttons, styles }
-    : null;
-  // Not `injectImmediately`, which would hold back the page's load event until a button is pressed.
-  const [drawn] = await chrome.scripting.executeScript({
-    target: { tabId },
-    func: drawBanner,
-    args: [words],
-  });
-  if (drawn?.result) notice?.buttons[drawn.result]?.();
+function draw(tabId: number, notice: Notice | undefined): void {
+  const words = notice?.banner ? { ...notice.banner, text: notice.text, styles } : null;
+  chrome.scripting.executeScript({ target: { tabId }, func: drawBanner, args: [words] }).catch(ignore);
 }
 
 /** Shows a question in the page that it is about, on every granted site that the tab goes through. */
@@ -63,9 +55,14 @@ export function showBanners(changes: Changes, notices: () => Notice[]): void {
     const before = shown;
     shown = new Map(notices().flatMap((notice) => (notice.banner ? [[notice.banner.tabId, notice]] : [])));
     for (const tabId of new Set([...before.keys(), ...shown.keys()]))
-      if (before.get(tabId)?.id !== shown.get(tabId)?.id) draw(tabId, shown.get(tabId)).catch(ignore);
+      if (before.get(tabId)?.id !== shown.get(tabId)?.id) draw(tabId, shown.get(tabId));
+  });
+  chrome.runtime.onMessage.addListener((message: { bannerButton?: string } | null, { tab, frameId }) => {
+    const notice = frameId === 0 ? shown.get(tab?.id ?? -1) : undefined;
+    const label = notice?.banner?.buttons.find((each) => each === message?.bannerButton);
+    if (label) notice?.buttons[label]?.();
   });
   chrome.webNavigation.onCommitted.addListener(({ tabId, frameId }) => {
-    if (frameId === 0 && shown.has(tabId)) draw(tabId, shown.get(tabId)).catch(ignore);
+    if (frameId === 0 && shown.has(tabId)) draw(tabId, shown.get(tabId));
   });
 }

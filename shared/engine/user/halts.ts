@@ -86,7 +86,7 @@ class Halt {
 
   async #trapScripts({ scripts, mayAttach }: Order): Promise<void> {
     const tab = this.#tab;
-    if (scripts.length === 0 || (!tab.connection && !mayAttach)) return;
+    if (scripts.length === 0 || !mayAttach) return;
     let stopper: ScriptStopper | undefined;
     const follow = () => {
       const { connection } = tab;
