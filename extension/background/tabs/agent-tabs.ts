@@ -2,10 +2,12 @@ import { ignore } from "../../../shared/base/errors.ts";
 import { TAB_GROUP_TITLE } from "../../../shared/base/product.ts";
 import { Emitter, Sequence } from "../../../shared/base/waiting.ts";
 import { throttled } from "../throttle.ts";
-import { recallStandings, type Standing, saveStandings } from "./standings.ts";
+import { closeLeftovers, recallStandings, type Standing, saveStandings } from "./standings.ts";
 
 const NO_GROUP = -1;
 const SAVE_MS = 200;
+/** Chrome may still be restoring the last session's tabs when the extension starts. */
+const RESTORING_MS = 3000;
 /** How the user takes a tab somewhere by the address bar or a bookmark. */
 const USERS_OWN_WAYS = ["typed", "generated", "keyword", "auto_bookmark"];
 
@@ -45,7 +47,10 @@ export class AgentTabs {
 
   load(): Promise<void> {
     return this.#grouping.run(async () => {
-      for (const [tabId, standing] of await recallStandings()) this.#standings.set(tabId, standing);
+      const { living, notYetRestored } = await recallStandings();
+      for (const [tabId, standing] of living) this.#standings.set(tabId, standing);
+      const sweep = () => this.#grouping.run(() => closeLeftovers(notYetRestored, this.#standings)).catch(ignore);
+      if (notYetRestored.length > 0) setTimeout(sweep, RESTORING_MS);
       await this.#readGroups();
       this.#resting = this.#groups.size === 0;
     });

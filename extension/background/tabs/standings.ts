@@ -3,8 +3,6 @@ import { ignore } from "../../../shared/base/errors.ts";
 import { TAB_GROUP_TITLE } from "../../../shared/base/product.ts";
 
 const KEY = "agent-tabs";
-/** Chrome may still be restoring the last session's tabs when the extension starts. */
-const RESTORING_MS = 3000;
 
 /**
  * `opened` by an agent, and `seen` once the user has had it in front. A `popup` is an agent's too, in a window of its
@@ -36,7 +34,10 @@ export async function saveStandings(standings: ReadonlyMap<number, Standing>): P
 }
 
 /** Closes the restored tabs that the user never looked at. They have new ids, so they are known by place and address. */
-async function closeLeftovers(entries: Entry[]): Promise<void> {
+export async function closeLeftovers(
+  entries: Entry[],
+  inUse: ReadonlyMap<number, Standing> = new Map(),
+): Promise<void> {
   const wanted = {
     opened: { windowType: "normal", active: false, pinned: false },
     popup: { windowType: "popup" },
@@ -48,7 +49,7 @@ async function closeLeftovers(entries: Entry[]): Promise<void> {
       const at = entries.findIndex(
         (old) => old.standing === standing && old.index === tab.index && old.address === address,
       );
-      if (at < 0 || tab.id === undefined) continue;
+      if (at < 0 || tab.id === undefined || inUse.has(tab.id)) continue;
       entries.splice(at, 1);
       leftovers.push(tab.id);
     }
@@ -63,7 +64,7 @@ async function endRestoredGroups(): Promise<void> {
 }
 
 /** The standings from before the extension restarted. If it was the browser that did, clears away what is left instead. */
-export async function recallStandings(): Promise<[number, Standing][]> {
+export async function recallStandings(): Promise<{ living: [number, Standing][]; notYetRestored: Entry[] }> {
   const entries = stored.safeParse((await chrome.storage.local.get(KEY))[KEY]).data?.tabs ?? [];
   const { [KEY]: sameSession } = await chrome.storage.session.get(KEY);
   await chrome.storage.session.set({ [KEY]: true });
@@ -72,9 +73,8 @@ export async function recallStandings(): Promise<[number, Standing][]> {
     const tab = await chrome.tabs.get(id).catch(ignore);
     if (tab && (sameSession || (await digestOf(tab)) === address)) living.push([id, standing]);
   }
-  if (sameSession || living.length > 0 || entries.length === 0) return living;
+  if (sameSession || living.length > 0 || entries.length === 0) return { living, notYetRestored: [] };
   await closeLeftovers(entries).then(endRestoredGroups).catch(ignore);
   await chrome.storage.local.remove(KEY);
-  setTimeout(() => closeLeftovers(entries).catch(ignore), RESTORING_MS);
-  return [];
+  return { living, notYetRestored: entries };
 }
