@@ -37,7 +37,9 @@ export class Downloads {
     const url = String(params.url);
     const { call } = this.#caller;
     const frameId = unsure ? tab.page?.mainFrame(session)?.id : params.frameId;
-    const site = tab.page?.siteOf(String(frameId)) ?? UNKNOWN_SITE;
+    // A new tab has no page of its own yet.
+    const opener = tab.page?.committedAt ? undefined : tab.openedBy?.tab.address;
+    const site = opener ?? tab.page?.siteOf(String(frameId)) ?? UNKNOWN_SITE;
     const others = this.#begun.filter((other) => !(other.unsure && other.url === url));
     this.#begun = [...others, { url, site, startedAt: Date.now(), unsure, call }].slice(-KEPT);
     if (!unsure) call?.trace.note("download", "A download began. waitForDownload() gives its file.");
