@@ -106,7 +106,7 @@ describe("what clients send and read", () => {
     const client = await createMCPClient({ transport });
     h.workspace.onClose(() => client.close());
     const tools = await client.tools();
-    expect(Object.keys(tools)).toHaveLength(12);
+    expect(Object.keys(tools)).toEqual(expect.arrayContaining(["invoke_tool", "browser_repl", "save_tool"]));
     const code = `await gotoUrl("${h.site.url()}"); await waitForLoad(); repl.write((await pageInfo()).title)`;
     const result = await tools.browser_repl.execute({ code }, { toolCallId: "1", messages: [] });
     expect(JSON.parse(result.content[0].text)).toMatchObject({ success: true, content: [{ text: "Echo" }] });

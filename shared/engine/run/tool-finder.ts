@@ -85,9 +85,6 @@ export class ToolFinder {
     if (url !== undefined) requireDestination(url);
     const home = url ?? (tool?.patterns[0] && startUrl(tool.patterns[0])) ?? undefined;
     const suitable = () => this.#suitableTab(call, client, tool, url);
-    // Asked before the line in which tabs are chosen, which must not wait for the user.
-    const destination = url ?? (givenTab === undefined && !suitable() ? home : undefined);
-    if (destination && !permits(call.rights(), destination)) await this.#gate.authorizeSite(call, destination);
 
     const takeTab = async (reuse: boolean) => {
       const given = givenTab === undefined ? undefined : this.#ownership.require(client, givenTab);
@@ -106,6 +103,9 @@ export class ToolFinder {
     };
 
     for (let reuse = true; ; reuse = false) {
+      // Asked before the line in which tabs are chosen, which must not wait for the user.
+      const destination = url ?? (givenTab === undefined && !(reuse && suitable()) ? home : undefined);
+      if (destination && !permits(call.rights(), destination)) await this.#gate.authorizeSite(call, destination);
       const taken = givenTab === undefined ? client.choosingTab.run(() => takeTab(reuse)) : takeTab(reuse);
       const { turn, tab, start } = await taken;
       const picked = givenTab === undefined && start === undefined;
