@@ -25,6 +25,7 @@ const started = Engine.start({
 }).then(async (engine) => {
   const bridge = new Bridge(engine);
   const desk = new Desk(engine.controls, () => bridge.host);
+  engine.demonstrations.recorder = (...request) => desk.record(...request);
   await desk.restore();
   return { engine, bridge, desk };
 });

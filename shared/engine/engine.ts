@@ -13,6 +13,7 @@ import { Gate } from "./gate/gate.ts";
 import type { Driver, DriverEvents, Sandbox } from "./ports.ts";
 import { Cells } from "./repl/cells.ts";
 import { Checks } from "./run/checks.ts";
+import { Demonstrations } from "./run/demonstrations.ts";
 import { TabActions } from "./run/tab-actions.ts";
 import { ToolCalls } from "./run/tool-calls.ts";
 import { Workers } from "./run/workers.ts";
@@ -42,6 +43,7 @@ export class Engine {
   readonly changes = new Emitter();
   /** What the user's own pages show and act on. */
   readonly controls: Controls;
+  readonly demonstrations: Demonstrations;
   readonly #answerers: Answerers;
   readonly #tabs: Tabs;
   readonly #workers: Workers;
@@ -70,7 +72,8 @@ export class Engine {
     const workers = new Workers(sandbox);
     const health = new ToolHealth(driver.stores.lasting, changes);
     const toolCalls = new ToolCalls(calls, gate, ownership, live, workers, health);
-    const tabActions = new TabActions(calls, gate, ownership, listing);
+    this.demonstrations = new Demonstrations(questions, (client, name) => cells.session(client, name).journal);
+    const tabActions = new TabActions(calls, gate, ownership, listing, this.demonstrations);
     const cells = new Cells(
       calls,
       gate,

@@ -14,6 +14,7 @@ import type {
   Result,
   Tab,
   ToolListing,
+  Warning,
 } from "./shapes.ts";
 import { toolFileSchema } from "./tool-files.ts";
 import type { ApiOf } from "./validate.ts";
@@ -48,7 +49,13 @@ export const browserRequests = {
   setDevTools: z.object({ files: z.array(toolFileSchema) }),
   openTab: z.object({ url: z.string(), look: flag }),
   navigateTab: z.object({ tab_id: tabId, url: z.string(), look: flag }),
-  showTab: z.object({ tab_id: tabId, message: text, wait_sec: z.number().min(0).max(TIMING.maxSec).optional() }),
+  showTab: z.object({
+    tab_id: tabId,
+    message: text,
+    wait_sec: z.number().min(0).max(TIMING.maxSec).optional(),
+    record: flag,
+    session_id: text,
+  }),
   requestTab: z.object({ message: text }),
   closeTab: z.object({ tab_id: tabId }),
   listTabs: z.object({}),
@@ -76,7 +83,8 @@ export interface BrowserResults {
   setDevTools: { pending_origins: string[] };
   openTab: LoadedTab;
   navigateTab: LoadedTab;
-  showTab: { outcome: HandoverOutcome };
+  /** `steps`: those of a recording that the call waited for. */
+  showTab: { outcome: HandoverOutcome; steps?: object[]; warnings?: Warning[] };
   requestTab: LoadedTab;
   closeTab: { closed: number };
   listTabs: { tabs: Tab[] };

@@ -1,6 +1,10 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { written } from "../fixtures/tools.ts";
+import { appRoutes } from "../support/bundle-app.ts";
 import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
+import { libraryFiles, scripts } from "../support/libraries.ts";
 import { button, card, connectUi, endRecording, expectPresentable, textOf } from "../support/ui.ts";
 
 const ORDER = `<h1>Order</h1><form method="post" action="/orders">
@@ -56,12 +60,15 @@ beforeAll(async () => {
   h = await startHarness({
     grantSites: ["a", "pay"],
     routes: {
+      ...(await appRoutes("code-editor")),
       "/order": ORDER,
       "POST /orders": { status: 303, headers: { location: "/thanks" } },
-      "/thanks": () => `<h1>Thanks</h1><p id="count">${posts().length} sent</p>`,
+      "/thanks": () => `<h1>Thanks</h1><p id="count">${posts().length} sent</p><img src="/slow" alt="">`,
+      "/slow": () => sleep(300).then(() => "Late"),
       "/widgets": WIDGETS,
       "/card": `<input aria-label="Holder"><button onclick="fetch('/pay', { method: 'POST', body: previousSibling.value })">Save</button>`,
-      "*": ({ method }) => (method === "POST" ? { json: {} } : "<h1>Elsewhere</h1><button>Go</button>"),
+      "/elsewhere": "<button>Go</button>",
+      "*": (request, response) => (request.method === "POST" ? { json: {} } : libraryFiles(request, response)),
     },
   });
   mcp = await h.mcp();
@@ -176,7 +183,7 @@ test("it follows a granted frame, a popup and the address bar, and tells of a si
   h.site.routes["/checkout"] = `<button>Save</button><iframe title="Card" src="${h.site.url("/card", "pay")}"></iframe>
     <button onclick="window.open('/card')">Other card</button>`;
   await record("/order", async () => {
-    await page.goto(h.site.url("/", "stranger"));
+    await page.goto(h.site.url("/elsewhere", "stranger"));
     await textOf(card(panel, "● Recording")).toContain("Nothing is recorded on stranger.localhost");
     await button(page, "Go").click();
     await page.goto(h.site.url("/checkout"));
@@ -223,4 +230,87 @@ test("a recording outlasts the service worker, and does not take another tool's 
   await panel.getByLabel("What it does").fill("Another.");
   await button(panel, "Save tool").click();
   await textOf(panel.getByRole("alert")).toContain("There is already a tool");
+});
+
+test("editors, files, drags and double clicks are each one step, and a text that cannot be read whole is not guessed", async () => {
+  h.site.routes["/desk"] = `<link rel="stylesheet" href="/lib/codemirror5/lib/codemirror.css">
+    <style>.CodeMirror { height: 80px }</style><div id="app"></div><script src="/code-editor.js"></script>
+    <label for="notes">Notes</label><textarea id="notes"></textarea>
+    <ul id="list">${["One", "Two", "Three"].map((name) => `<li style="padding: 8px">${name}`).join("")}</ul>
+    <button onclick="file.click()">Attach</button><input id="file" type="file" hidden>
+    <p ondblclick="textContent = 'Opened'">Report</p>
+    ${scripts("codemirror5/lib/codemirror.js", "sortablejs/Sortable.js")}
+    <script>new Sortable(list); old = CodeMirror.fromTextArea(notes)</script>`;
+  await record("/desk", async () => {
+    await page.locator(".cm-content").click();
+    await page.keyboard.press("Control+a");
+    await page.keyboard.type("if (a) {\nb");
+    await page.locator(".CodeMirror").click();
+    await page.keyboard.type("first\nsecond");
+    await page.getByText("One").dragTo(page.getByText("Three"));
+    // Playwright's own way to choose a file sends events that no person could have caused.
+    await Promise.all([page.waitForEvent("filechooser"), button(page, "Attach").click()]);
+    const session = await ui.context.newCDPSession(page);
+    const { result } = await session.send("Runtime.evaluate", { expression: "file" });
+    await session.send("DOM.setFileInputFiles", { objectId: result.objectId, files: [import.meta.filename] });
+    await page.getByText("Report").dblclick();
+  });
+  const details = await panel.locator(".steps .value").allTextContents();
+  expect(details.slice(1)).toEqual([await page.evaluate("model()"), "first\nsecond", "record.test.ts"]);
+  expect((await words()).slice(2)).toEqual([
+    "Fill the “Notes” field",
+    "Drag “One” to “Three”",
+    "Attach to the “Attach” button",
+    "Double-click “Report”",
+  ]);
+  await endRecording(panel);
+  await record("/desk", async () => {
+    await page.locator(".CodeMirror").click();
+    await page.keyboard.insertText("line\n".repeat(100));
+    await page.keyboard.type("end");
+  });
+  expect((await listed())[1]).toContain("It cannot be saved");
+});
+
+test("show_tab with record gives an agent the user's steps, which it saves, and nothing of their password", async () => {
+  const { tab_id } = await mcp.must("open_tab", { url: h.site.url("/order?shown") });
+  const theirs = await until(() => ui.context.pages().find((each) => each.url().endsWith("?shown")));
+  const done = async () => {
+    await button(card(panel, "Your turn"), "Done").click();
+    await button(panel, "Record").waitFor();
+  };
+  await mcp.must("browser_repl", { tab_id, code: `await fillInput({ label: "Note" }, "By the agent")` });
+  expect((await mcp.must("show_tab", { tab_id, record: true })).outcome).toBe("shown");
+  await recording(theirs);
+  await theirs.getByLabel("Customer").pressSequentially("Grace");
+  expect((await mcp.call("navigate_tab", { tab_id, url: h.site.url("/order") })).code).toBe("tab_busy");
+  await done();
+
+  const waiting = mcp.must("show_tab", { tab_id, record: true, wait_sec: 50, message: "Show me the rest." });
+  await recording(theirs);
+  await theirs.getByLabel("Password").pressSequentially("hunter2");
+  await theirs.keyboard.press("Enter");
+  // It waits for `load`, which our banner must not hold back.
+  await theirs.waitForURL(/thanks/);
+  await textOf(card(panel, "● Recording")).toContain("gets these steps");
+  await expectPresentable(panel, "record-shown");
+  await done();
+  expect(await waiting).toMatchObject({
+    outcome: "done",
+    steps: [
+      { n: 4, action: "fillInput" },
+      { n: 5, action: "pressKey", writes: true },
+    ],
+  });
+  const code = `repl.write(await repl.steps(), JSON.stringify(await drainEvents()), await Promise.all((await requests()).map(({ id }) => requestDetails(id))))`;
+  const seen = await mcp.must("browser_repl", { tab_id, code });
+  expect(written(seen)).toContain("Customer");
+  const saved = await mcp.must("save_tool", { name: "shown", description: "Orders.", inputs: { customer: "Grace" } });
+  expect(JSON.stringify([seen, saved, await waiting])).not.toContain("hunter2");
+  h.site.requests.length = 0;
+  await mcp.must("invoke_tool", {
+    tool: `${saved.tools[0].namespace}/shown`,
+    input: { customer: "Ada", password: "p" },
+  });
+  expect(posts()).toEqual(["/orders customer=Ada&note=By+the+agent&size=Small&password=p"]);
 });

@@ -14,6 +14,7 @@ import { parseWebUrl } from "../../../shared/tools/patterns.ts";
 import { watchBrowserDeeds } from "./browser-deeds.ts";
 import { framesOf, inFrame, listen, type Recorder, Recorders } from "./recorders.ts";
 
+const HELD = "is being recorded, and cannot be read or driven until the user has finished.";
 const UNWATCHED =
   "For a while Chrome kept us from seeing what the site was sent, so the tool cannot verify those steps. " +
   "A password manager’s menu is the usual cause.";
@@ -80,11 +81,16 @@ export class Recording {
       if (this.#controls.access.granted(site)) this.#note(async () => this.journal.add(tab, deed, { at }));
     };
     watchBrowserDeeds(tab, { did, lastGestureAt: () => this.#lastGestureAt }, signal);
+    const held = tab.heldForUser;
+    tab.heldForUser ??= HELD;
+    tab.debugger.confidential = true;
     const stops = [
       tab.debugger.use(null),
       tab.changes.on(this.#onChange),
-      // Its ledger holds what the user sent, which is not for an agent that comes to this tab later.
+      // The connection knows what the user sent, which is not for an agent that comes to this tab later.
       () => tab.debugger.letGo(),
+      () => void (tab.debugger.confidential = false),
+      () => void (tab.heldForUser = held),
       () => void chrome.action.setBadgeText({ tabId: tab.id }).catch(ignore),
     ];
     signal.addEventListener("abort", () => stops.forEach((stop) => stop()));

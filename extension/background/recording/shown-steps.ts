@@ -79,7 +79,8 @@ function choicesOf({ action, args: [first], elements: [names], secret }: Deed): 
   };
   const input = inputs[action];
   const row = names && rowOf(names);
-  const isChosen = names && ONE_OF_MANY.test(names.role) && nameOf(names) !== "" && action !== "hover";
+  const isChosen =
+    names && ONE_OF_MANY.test(names.role) && nameOf(names) !== "" && action !== "hover" && action !== "uploadFile";
   const choices: (Choice | false | undefined | "")[] = [
     isChosen && { value: nameOf(names), name: "item", input: "possible" },
     !isChosen &&

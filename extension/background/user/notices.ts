@@ -46,12 +46,13 @@ function noticeOf(question: Question, { access, ownership, questions }: Controls
   if (question.kind === "handover") {
     const { tabId, site, message } = question;
     const tab = ownership.tabs.get(tabId);
+    const said = message === "" ? `${client} handed you this tab.` : `${client} says: ${revealed(message)}`;
     // A page that is not granted gets no banner, so the panel holds the instruction.
     const goThere = () => actions.comeOver({ tabId, panel: !access.granted(tab?.address ?? "") });
     return {
       id,
-      title: `Your turn on ${originLabel(site)}`,
-      text: message === "" ? `${client} handed you this tab.` : `${client} says: ${revealed(message)}`,
+      title: question.recording ? `Show the task on ${originLabel(site)}` : `Your turn on ${originLabel(site)}`,
+      text: question.recording ? `${said}\nIt gets your steps and what you type, passwords aside.` : said,
       buttons: { "Go to tab": goThere, Done: answer(true) },
       open: goThere,
       banner: tab?.turn.holders.length === 0 ? { tabId, title: "Your turn", buttons: ["Done"] } : undefined,

@@ -40,11 +40,14 @@ export const showTab = tool({
     tab_id: tabId,
     message: text.describe("What they should do"),
     wait_sec: z.number().min(0).max(TIMING.maxSec).optional().describe("Wait up to 300 for their Done; default 0"),
+    record: flag.describe("Their steps until Done join the journal, for save_tool"),
+    session_id: text,
   },
   effect: "adds",
   openWorld: false,
   advice: "To sign in, or before anything hard to undo, hand the tab over with show_tab.",
-  returns: "`{outcome}`: `shown`, `done`, `closed` or `timeout`.",
+  returns:
+    "`{outcome}`: `shown`, `done`, `closed` or `timeout`. With `record` and `wait_sec`, also `steps`, each with what was `typed`, passwords aside.",
   run: async (args, context) => ({ value: await context.browser.showTab(args, context) }),
 });
 

@@ -45,6 +45,8 @@ export class Attachment {
   connection: Connection | undefined;
   /** The tab was seen to crash, and has not been loaded since. */
   crashed = false;
+  /** The user is being recorded. What they send, such as a password, is neither kept nor told to an agent's code. */
+  confidential = false;
   readonly #link: () => Promise<CdpLink>;
   readonly #changes: Emitter;
   #attaching: Promise<Connection> | undefined;
@@ -127,7 +129,7 @@ export class Attachment {
     const link = await this.#link().catch((error: unknown) => Promise.reject(new AttachRefused(error)));
     const connection: Connection = new Connection(link, {
       changed: () => this.#changes.emit(),
-      sent: (request) => keepRecent(this.recentRequests, request),
+      sent: (request) => this.confidential || keepRecent(this.recentRequests, request),
       crashed: () => this.connection === connection && this.#interrupt("crashed"),
       event: (event) => {
         this.events.emit(event);

@@ -123,7 +123,11 @@ export class Caller implements StateOwner {
     const hearPopup = (popup: Tab) =>
       this.#tabs
         .get(tab)
-        ?.push(popup.debugger.events.on((event) => this.#tabs.has(popup) || this.heard.emit({ tab: popup, event })));
+        ?.push(
+          popup.debugger.events.on(
+            (event) => this.#tabs.has(popup) || popup.debugger.confidential || this.heard.emit({ tab: popup, event }),
+          ),
+        );
     this.#tabs.set(tab, [
       stopListening,
       tab.popups.on(hearPopup),
@@ -220,7 +224,7 @@ export class Caller implements StateOwner {
     if (!connection) return;
     const intercepted = method.startsWith("Fetch.");
     if (intercepted && !this.intercepting.has(connection)) return;
-    const listening = this.#mayListen(tab);
+    const listening = !tab.debugger.confidential && this.#mayListen(tab);
     const told = listening && this.tell({ tab, connection, session }, method, params);
     if (intercepted && !told) {
       const auth = method === "Fetch.authRequired" ? { authChallengeResponse: { response: "Default" } } : undefined;

@@ -15,6 +15,29 @@ import type { Questions } from "../user/questions.ts";
 const MESSAGE_CHARS = 1000;
 const HELD = "is with the user, and cannot be read or driven until they press Done. Wait for show_tab to return.";
 
+/** Gives what the user is to be told. */
+export async function giveToUser(questions: Questions, call: Call, tab: Tab, request: Request<"showTab">) {
+  const { message = "", wait_sec = 0 } = request;
+  // The user is about to sign in there: no debugger state, no record of requests, and no listening REPL.
+  call.leave(tab);
+  tab.untouched = false;
+  tab.handedOver.emit();
+  tab.debugger.letGo();
+  await tab.driver.showTab(tab.id);
+  for (const other of questions.ofKind("handover"))
+    if (other.tabId === tab.id) questions.answer(other.id, { approved: true });
+  return {
+    tabId: tab.id,
+    site: originOf(tab.address),
+    message: cutChars(message, MESSAGE_CHARS),
+    waiting: wait_sec > 0,
+  };
+}
+
+export function outcomeOf(answer: Awaited<ReturnType<Questions["ask"]>>): HandoverOutcome {
+  return answer === "lapsed" ? "timeout" : answer === "moot" ? "closed" : "done";
+}
+
 /** Gives a tab to the user. While the call waits for their Done, no agent can reach into it. */
 export async function handOver(
   questions: Questions,
@@ -28,15 +51,7 @@ export async function handOver(
     tab.heldForUser = HELD;
     call.defer(() => (tab.heldForUser = undefined));
   }
-  // The user is about to sign in there: no debugger state, no record of requests, and no listening REPL.
-  call.leave(tab);
-  tab.untouched = false;
-  tab.handedOver.emit();
-  tab.debugger.letGo();
-  await tab.driver.showTab(tab.id);
-  for (const other of questions.ofKind("handover"))
-    if (other.tabId === tab.id) questions.answer(other.id, { approved: true });
-  const shown = { tabId: tab.id, site: originOf(tab.address), message: cutChars(message, MESSAGE_CHARS), waiting };
+  const shown = await giveToUser(questions, call, tab, request);
   const asking = { client: call.client?.name ?? "", moot: () => tab.closed };
   if (!waiting) {
     // A tab that could not come to the front has only this to point the user to it.
@@ -46,8 +61,7 @@ export async function handOver(
   }
   call.onProgress("Waiting for the user to press Done");
   const bounds = { ms: waitSec * 1000, signal: call.signal };
-  const answer = await call.untimed(() => questions.ask({ kind: "handover", ...shown }, { ...asking, ...bounds }));
-  return answer === "lapsed" ? "timeout" : answer === "moot" ? "closed" : "done";
+  return outcomeOf(await call.untimed(() => questions.ask({ kind: "handover", ...shown }, { ...asking, ...bounds })));
 }
 
 /** Asks the user for the tab that they are on. They may answer by lending another. */

@@ -1,8 +1,8 @@
 import { CodedError, hasCode } from "../../base/errors.ts";
 import { originOf, permits } from "../../policy/sites.ts";
-import type { Request } from "../../protocol/browser.ts";
+import type { BrowserResults, Request } from "../../protocol/browser.ts";
 import type { CallOptions } from "../../protocol/rpc.ts";
-import type { HandoverOutcome, LoadedTab } from "../../protocol/shapes.ts";
+import type { LoadedTab } from "../../protocol/shapes.ts";
 import { parseWebUrl } from "../../tools/patterns.ts";
 import type { Call } from "../call/call.ts";
 import { CallEnded, COMPLETED, failed } from "../call/endings.ts";
@@ -17,6 +17,7 @@ import { dialogRefusal } from "../tab/dialogs.ts";
 import type { Ownership } from "../tab/ownership.ts";
 import type { Tab } from "../tab/tab.ts";
 import { describeTabs } from "../tab/view.ts";
+import type { Demonstrations } from "./demonstrations.ts";
 import { borrowFrontTab, handOver } from "./handover.ts";
 
 /** A plan whose reply is the work's own value, or its error. */
@@ -50,8 +51,10 @@ export class TabActions {
   readonly #gate: Gate;
   readonly #ownership: Ownership;
   readonly #listing: Listing;
+  readonly #demonstrations: Demonstrations;
 
-  constructor(calls: Calls, gate: Gate, ownership: Ownership, listing: Listing) {
+  constructor(calls: Calls, gate: Gate, ownership: Ownership, listing: Listing, demonstrations: Demonstrations) {
+    this.#demonstrations = demonstrations;
     this.#calls = calls;
     this.#gate = gate;
     this.#ownership = ownership;
@@ -80,11 +83,13 @@ export class TabActions {
     });
   }
 
-  show(client: Client, request: Request<"showTab">, options: CallOptions): Promise<{ outcome: HandoverOutcome }> {
+  show(client: Client, request: Request<"showTab">, options: CallOptions): Promise<BrowserResults["showTab"]> {
     const action = { tool: "show_tab", client, options, tabId: request.tab_id };
-    return this.#act(action, async (call, tab) => ({
-      outcome: await handOver(this.#gate.questions, call, tab, request),
-    }));
+    return this.#act(action, async (call, tab) =>
+      request.record
+        ? this.#demonstrations.watch(call, client, tab, request)
+        : { outcome: await handOver(this.#gate.questions, call, tab, request) },
+    );
   }
 
   request(client: Client, { message = "" }: Request<"requestTab">, options: CallOptions): Promise<LoadedTab> {

@@ -7,7 +7,7 @@ import type { Matter } from "../../protocol/control.ts";
 export type Subject =
   | { kind: "site"; request: SiteRequest }
   | { kind: "approval"; site: string; tool: string; arguments: string; canRemember: boolean }
-  | { kind: "handover"; site: string; tabId: number; message: string; waiting: boolean }
+  | { kind: "handover"; site: string; tabId: number; message: string; waiting: boolean; recording?: true }
   | Matter;
 
 export interface Answer {

@@ -1,9 +1,14 @@
+import type { ElementNames } from "../../protocol/page.ts";
 import type { HandDeed, RecorderHostApi } from "../../protocol/recording.ts";
 import type { Peer } from "../../protocol/rpc.ts";
+import { contentOf } from "../runtime/dom/names.ts";
+import { FIELDS } from "../runtime/dom/roles.ts";
 import { namesOf } from "../runtime/targets/durable.ts";
+import { allMatches, bestOf } from "../runtime/targets/match.ts";
 
 /** How long a gesture gets to change the page, such as by a menu that fades out. */
 const EFFECT_MS = 600;
+const LONGEST_TEXT = 120;
 
 export interface Note {
   readonly id: number;
@@ -12,8 +17,17 @@ export interface Note {
   deed: HandDeed;
 }
 
+/** A paragraph or a list's item has no name, but a person knows it by what it says. */
+export function namesFor(element: Element): ElementNames {
+  const names = namesOf(element);
+  const text = names.name || FIELDS.has(names.role) ? "" : contentOf(element);
+  if (!text || text.length > LONGEST_TEXT) return names;
+  const { elements } = bestOf(allMatches({ text }));
+  return { ...names, name: text, durable: elements.length === 1 && elements[0] === element ? { text } : names.durable };
+}
+
 export function deedOn(element: Element | undefined, action: HandDeed["action"], ...args: HandDeed["args"]): HandDeed {
-  return { action, elements: element ? [namesOf(element)] : [], args };
+  return { action, elements: element ? [namesFor(element)] : [], args };
 }
 
 const shownText = () => document.body?.innerText;

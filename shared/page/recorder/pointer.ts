@@ -3,10 +3,9 @@ import { roleOf } from "../runtime/dom/roles.ts";
 import { rowOf } from "../runtime/dom/rows.ts";
 import { checkedOf, isDisabled } from "../runtime/dom/states.ts";
 import { elementAt, isTag } from "../runtime/dom/tree.ts";
-import { namesOf } from "../runtime/targets/durable.ts";
 import { controlOf, fieldOf, headlineOf, isBackground } from "./elements.ts";
 import type { Hovering } from "./hovering.ts";
-import { deedOn, type Note, type Notes } from "./notes.ts";
+import { deedOn, namesFor, type Note, type Notes } from "./notes.ts";
 import type { Typing } from "./typing.ts";
 
 /** Less is a shaky click. */
@@ -23,7 +22,9 @@ export class Pointer {
   readonly #notes: Notes;
   readonly #typing: Typing;
   readonly #hovering: Hovering;
-  #press: { x: number; y: number; element: Element; note: Note | undefined; dragging?: true } | undefined;
+  #press:
+    | { x: number; y: number; element: Element; note: Note | undefined; dragging?: true; over?: Element }
+    | undefined;
 
   constructor(notes: Notes, typing: Typing, hovering: Hovering) {
     this.#notes = notes;
@@ -71,15 +72,23 @@ export class Pointer {
     const slipped = !press.dragging && hit && press.element.contains(hit) && isTag(press.element, "a", "button");
     if (slipped) return;
     this.#press = undefined;
-    // What is dragged often follows the pointer, and hides what it is dropped on.
-    const under = document.elementsFromPoint(event.x, event.y).find((each) => !press.element.contains(each));
+    const under = press.over;
     const leftButton = !press.dragging && isTag(press.element, "a", "button");
     this.#notes.drop(press.note);
     if (selected || leftButton || !under) return;
-    const from = press.note.deed.elements[0] ?? namesOf(press.element);
-    const elements = [from, namesOf(rowOf(under)?.element ?? under)];
+    const from = press.note.deed.elements[0] ?? namesFor(press.element);
+    const elements = [from, namesFor(rowOf(under)?.element ?? under)];
     const { unsavable } = press.note.deed;
     this.#notes.add(press.element, { action: "drag", elements, args: [], unsavable }, { at: press.note.at });
+  }
+
+  /** A list makes room as it is dragged over, so by the end the pointer is on what is dragged, and not on its target. */
+  moved({ x, y, buttons, type }: MouseEvent): void {
+    const press = this.#press;
+    if (!press || (buttons === 0 && type === "pointermove")) return;
+    const own = rowOf(press.element)?.element ?? press.element;
+    const over = document.elementsFromPoint(x, y).find((each) => !own.contains(each));
+    if (over && !over.contains(own)) press.over = over;
   }
 
   dragStarted(): void {

@@ -76,6 +76,9 @@ function record(host: Peer<RecorderHostApi>, signal: AbortSignal): { flush(): vo
   const listeners: { [Type in keyof WindowEventMap]?: (event: WindowEventMap[Type]) => void } = {
     pointerdown: (event) => (begin(), tellSigns(), pointer.down(event)),
     pointerup: (event) => pointer.up(event),
+    pointermove: (event) => pointer.moved(event),
+    dragover: (event) => pointer.moved(event),
+    dragenter: (event) => pointer.moved(event),
     pointercancel: (event) => pointer.canceled(event),
     pointerover(event) {
       const hit = elementAt(event.x, event.y);
