@@ -202,6 +202,11 @@ describe("a one-line field", () => {
     ]);
   });
 
+  test("whose page leaves before the last key is no success", async () => {
+    const html = `<input oninput="if (value.length === 2) location = '/early'">`;
+    expect(await on(html, () => failure(fillInput("input", "123456")))).toMatch(/^input_mismatch: The page left/);
+  });
+
   test("fires one change, whether the focus then stays, leaves or Enter is pressed", async () => {
     const html = `<form onsubmit="return false" onchange="changes.push(event.target.value)"><input id="line"><textarea></textarea><input type="date"></form>
       <div id="host"><template shadowrootmode="open"><input id="inner" onchange="changes.push(value)"></template></div>

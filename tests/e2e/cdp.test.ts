@@ -276,6 +276,26 @@ describe("tool code", () => {
     expect([worlds, inNamedWorld, inPage, fromWorker]).toEqual(["default", "0", "0", "started"]);
   });
 
+  test("drags, answers a file chooser, reads files and goes back", async () => {
+    h.site.routes["/board"] =
+      `<p draggable="true" ondragstart="event.dataTransfer.setData('text/plain', 'dropped')">Card</p>
+      <h1 ondragover="return false" ondrop="textContent = event.dataTransfer.getData('text/plain'); return false">Zone</h1>
+      <button onclick="picker.click()">Attach</button><a href="/">Shop</a>
+      <input id="picker" type="file" hidden onchange="files[0].text().then((text) => (document.title = text))">`;
+    const mcp = await connect(["--cdp", (await relayed()).url]);
+    await mcp.must("open_tab", { url: h.site.url("/board") });
+    const seen = await cell(
+      mcp,
+      `await drag({ text: "Card" }, { text: "Zone" });
+      await uploadFile({ text: "Attach" }, await writeFile("note.txt", "Zoë"));
+      repl.write(await pageText("h1"), await js("document.title"), await readFile("note.txt"));
+      await click({ text: "Shop" });
+      await goBack();
+      repl.write(await waitForUrl(/board$/));`,
+    );
+    expect(seen).toEqual(["dropped Zoë Zoë", "true"]);
+  });
+
   test("uploads a file's bytes, receives a download's, and gets a tall screenshot scaled", async () => {
     const bytes = randomBytes(3_000_000);
     const path = h.workspace.write("uploads/data.bin", bytes);
@@ -304,19 +324,27 @@ describe("tool code", () => {
   });
 });
 
-test("over a slow link, a site's tool takes one round trip and a long text no more than a short one", async () => {
+test("over a slow link, a site's tool takes one round trip and a 40-character field at most eight", async () => {
   const relay = await relayed();
   const mcp = await connect(["--cdp", relay.url]);
-  const { tools } = await mcp.must("open_tab", { url: h.site.url("/") });
+  const { tools, tab_id } = await mcp.must("open_tab", { url: h.site.url("/") });
   const { tool_ref } = tools.find(({ tool }) => tool.name === "add");
   const add = () => mcp.must("invoke_tool", { tool_ref, input: { a: 1, b: 2 } });
   await add();
   await cell(mcp, "await waitForLoad()");
   expect(await relay.lockStepTrips(mcp.pid, add)).toBe(1);
   const text = "The quick brown fox jumps over a lazy do";
-  const fill = (value: string) => cell(mcp, `await fillInput("#item", "${value}")`);
-  await fill("First");
-  const short = await relay.lockStepTrips(mcp.pid, () => fill("Tea"));
-  expect(await relay.lockStepTrips(mcp.pid, () => fill(text))).toBeLessThanOrEqual(short + 2);
+  const fillInCell = (value: string) => cell(mcp, `await fillInput("#item", "${value}")`);
+  await fillInCell("First");
+  const short = await relay.lockStepTrips(mcp.pid, () => fillInCell("Tea"));
+  expect(await relay.lockStepTrips(mcp.pid, () => fillInCell(text))).toBeLessThanOrEqual(short + 2);
+  // In a tool: a cell also spends trips on its journal, and on telling how the page changed.
+  const source = shopTool(h.site, "cdp", "fill", `({ text }) => fillInput("#item", text)`);
+  await mcp.must("install_tool", { namespace: "shop", source });
+  const fill = (text: string) => mcp.must("invoke_tool", { tool: "fill", input: { text }, tab_id });
+  // Beside a frame that the tool may not use, each key is checked by itself.
+  await cell(mcp, `await js("document.querySelectorAll('iframe').forEach((frame) => frame.remove())")`);
+  await fill("");
+  expect(await relay.lockStepTrips(mcp.pid, () => fill(text))).toBeLessThanOrEqual(8);
   expect(await cell(mcp, 'repl.write(await js("item.value"))')).toEqual([text]);
 });

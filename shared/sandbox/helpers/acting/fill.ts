@@ -17,16 +17,31 @@ export function sendKeys(context: HelperContext, { press, type = "", insert }: K
   return sendInput(context, insert ? [...commands, insertion(insert)] : commands, sessionId);
 }
 
+/** Sends the keys, and tells whether the page had begun to leave before the last of them. */
+async function leavesDuring(context: HelperContext, { frameId, sessionId }: PageElement, keys: Keys): Promise<boolean> {
+  const characters = Array.from(keys.type ?? "");
+  if (characters.length < 2) return sendKeys(context, keys, sessionId).then(() => false);
+  let leaves = false;
+  const stop = context.events.watch(({ method, params }) => {
+    leaves ||= method === "Page.frameRequestedNavigation" && params.frameId === frameId;
+  });
+  await sendKeys(context, { ...keys, type: characters.slice(0, -1).join("") }, sessionId).finally(stop);
+  // The last key would be held until the next page came, and go to that.
+  if (!leaves) await sendKeys(context, { type: characters.at(-1) }, sessionId);
+  return leaves;
+}
+
 /** The page runtime leads the fill, and asks for the keys that only the debugger can press. */
 async function fill(context: HelperContext, field: PageElement, text: string, options: FillOptions) {
   let step = await field.call<FillStep>("startFill", text, options).catch(notYetIfStale);
   while (!("value" in step)) {
     const keys: Keys = step;
+    let isWhole = false;
     try {
-      await sendKeys(context, keys, field.sessionId);
+      isWhole = !(await leavesDuring(context, field, keys));
       step = await field.held<FillStep>("continueFill");
     } catch (error) {
-      if (keys.completes && movedOn(error)) return keys.completes;
+      if (isWhole && keys.completes && movedOn(error)) return keys.completes;
       if (!hasCode(error, "stale_target")) throw error;
       throw new CodedError("input_mismatch", "The page left before all the text was typed. See where to with look().");
     }

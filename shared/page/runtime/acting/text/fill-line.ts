@@ -84,13 +84,7 @@ export async function* fillLine(input: HTMLInputElement, text: string, options: 
   // Only if there is something to clear: in an empty field, pages give this key other meanings.
   const mustClear = clearFirst && (old !== "" || input.validity.badInput) && (keys || !text);
   const press = mustClear ? "Backspace" : undefined;
-  const characters = Array.from(text);
-  if (!keys) yield { press, insert: text, completes };
-  else {
-    // Apart, to tell a page that leaves with the last key from one that left too soon.
-    if (characters.length > 1) yield { press, type: characters.slice(0, -1).join("") };
-    yield { press: characters.length > 1 ? undefined : press, type: characters.at(-1), completes };
-  }
+  yield { press, completes, ...(keys ? { type: text } : { insert: text }) };
   await pause();
 
   if (verify && !(await soon(CATCH_UP_MS, () => kept() !== undefined))) {
