@@ -2,7 +2,7 @@
 const LETTER = /[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}]/u;
 
 /** Whether a cut at this place falls inside a word or a number. */
-function splits(text: string, at: number): boolean {
+export function splits(text: string, at: number): boolean {
   const [before, after] = [text.slice(Math.max(0, at - 2), at), text.slice(at, at + 2)];
   if (LETTER.test(before.at(-1) ?? "") && LETTER.test(after[0] ?? "")) return true;
   return (/\d$/.test(before) && /^\.?\d/.test(after)) || (/\d\.$/.test(before) && /^\d/.test(after));

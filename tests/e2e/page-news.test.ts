@@ -37,6 +37,18 @@ test("says that nothing changed, though the focus moved", async () => {
   expect(await newsOf("<p>Stays</p>", "")).toBe("Nothing visible changed.");
 });
 
+test("tells of rows that were only sorted or moved, and not of a text whose twin went", async () => {
+  const rows = ["Cy", "Al", "Di", "Bo"].map((name) => `<tr id=${name}><td><a href=/>${name}</a><td>here`);
+  const table = `<table><tbody id=list>${rows.join("")}</table>`;
+  expect(await newsOf(table, "list.append(Al, Bo, Cy, Di)")).toBe(
+    "in a new order:\n @e link Al | here\n @e link Bo | here\n @e link Cy | here\n @e link Di | here",
+  );
+  expect(await newsOf(table, "Di.after(Cy)")).toBe("moved after @e link Di | here:\n @e link Cy | here");
+  const board = `<h2>To do</h2><p id=card><a href=/>Card</a></p><h2 id=done>Done</h2>`;
+  expect(await newsOf(board, "done.after(card)")).toBe("moved after heading Done:\n @e link Card");
+  expect(await newsOf("<p id=one>Open<p>Between<p>Open", "one.remove()")).toBe("went:\n Open");
+});
+
 test("keeps within 2,000 characters, however much came, changed and went", async () => {
   const many = (make: string) => `Array.from({length: 300}, (_, n) => \`${make}\`).join("")`;
   const html = `<main id="old"></main><div id="fields"></div><script>

@@ -260,6 +260,23 @@ describe("pageText and readTable", () => {
     });
   });
 
+  test("the signs and line numbers that a diff's style draws are read, but no hidden tip or placeholder", async () => {
+    const html = `<style>[data-n]::before { content: attr(data-n) } .tip::before { opacity: 0 }</style>
+      <table><tr><td data-n="7"></td><td><span data-n="-"></span></td><td>old</td></tr>
+      <tr><td data-n="8"></td><td><span data-n="+"></span></td><td>new<i class="tip" data-n="Tip"></i></td></tr></table>
+      <div contenteditable><p data-n="Write here"></p></div>`;
+    const [table, text, markdown, seen] = await on(html, async () => [
+      await readTable(),
+      await pageText(),
+      await pageText("table", { format: "markdown" }),
+      await look(),
+    ]);
+    expect(table.rows.join(";")).toBe("7,-,old;8,+,new");
+    expect(text).toBe("7\t-\told\n8\t+\tnew");
+    expect(markdown).toMatch(/8 \| \\?\+ \| new/);
+    expect(seen).toContain("7 | - | old\n 8 | + | new\n");
+  });
+
   test("an ARIA grid is read too, a part of one is told of, and two tables are ambiguous", async () => {
     const row = (role: string, ...cells: string[]) =>
       `<div role="row">${cells.map((cell) => `<span role="${role}">${cell}</span>`).join("")}</div>`;

@@ -107,6 +107,22 @@ describe("by what a person sees", () => {
     ]);
   });
 
+  test("the inside of a word or a number is no part of a name, though a word's beginning is", async () => {
+    const html = `<button>Unsubscribe</button><button>Labels</button><button>Add labelled box</button><p>Unsaved</p>
+      <ul><li>Bug 12</li><li><span>Task 1</span><span>2 days</span></li></ul><button>保存する</button>`;
+    const seen = await readAll(html, [
+      { role: "button", name: "Subscribe" },
+      { text: "Saved" },
+      { role: "row", name: "Bug 1" },
+      { role: "row", name: "Task 1" },
+      { role: "button", name: "Add label" },
+      { role: "button", name: "保存" },
+    ]);
+    const missed = expect.stringContaining("target_not_found");
+    expect(seen).toEqual([missed, missed, missed, "Task 12 days", "Add labelled box", "保存する"]);
+    expect(seen[0]).toMatch(/Nearest: @e\d+ button Unsubscribe/);
+  });
+
   test("a twin behind a modal dialog is not meant, and exact takes no part of a name", async () => {
     const html = `<button aria-label="Delete">page</button><dialog><button aria-label="Delete">dialog</button>
       <button>Save and close</button></dialog><script>document.querySelector("dialog").showModal()</script>`;

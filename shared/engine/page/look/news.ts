@@ -3,9 +3,10 @@ import { count } from "../../../base/text.ts";
 import type { PageAccess } from "../access.ts";
 import { allOf, type Line, labelOf, shortened, summaryOf } from "./lines.ts";
 import { print, seePage } from "./look.ts";
+import { reordering } from "./order.ts";
 
 const NEWS_CHARS = 2000;
-const BUDGETS = { changed: 600, went: 300 };
+const BUDGETS = { changed: 600, moved: 600, went: 300 };
 const LINE_CHARS = 160;
 
 /** A page as it was. */
@@ -48,7 +49,18 @@ function section(title: string, lines: Line[], maxChars: number, rowOf: (line: L
   return rows.length > 0 ? [`${title}:`, ...rows, ...rest] : [];
 }
 
-/** A look of a new document, else what appeared, changed and went since `before`. */
+/** Of a text that is there twice, nobody can tell which is which. */
+function moves(then: Map<string, Line>, now: Map<string, Line>, rowOf: (line: Line) => string): string[] {
+  const hasTwin = (key: string) => [then, now].some((lines) => lines.has(key.replace(/^\d+/, "1")));
+  const inOrderOf = (lines: Map<string, Line>) =>
+    [...lines.keys()].flatMap((key) => (then.has(key) && !hasTwin(key) && now.get(key)) || []);
+  const { lines = [], after } = reordering(inOrderOf(then), inOrderOf(now)) ?? {};
+  if (after === undefined) return section("in a new order", lines, BUDGETS.moved, rowOf);
+  const place = after && `${after === lines[0]?.parent ? "to the top of" : "after"} ${shortened(rowOf(after), 80)}`;
+  return section(`moved ${place ?? "to the top"}`, lines, BUDGETS.moved, rowOf);
+}
+
+/** A look of a new document, else what appeared, changed, moved and went since `before`. */
 export async function pageNews(access: PageAccess, before: PageNote | undefined): Promise<string> {
   const top = await seePage(access);
   if (top.realm !== before?.realm) return print(access, top, null, { brief: true });
@@ -60,8 +72,10 @@ export async function pageNews(access: PageAccess, before: PageNote | undefined)
   const went = onlyIn(then, now).filter((line) => !redrawn.has(factsOf(line)));
   const heading = top.label === before.label ? [] : [top.label];
   const refOf = ({ realm, thing }: Line) => access.refs.refOf({ realm, id: thing.id ?? 0 }, access.reader);
+  const rowOf = (line: Line) => (line.thing.id === undefined ? factsOf(line) : `${refOf(line)} ${factsOf(line)}`);
   const told = [
-    ...section("changed", changed, BUDGETS.changed, (line) => `${refOf(line)} ${factsOf(line)}`),
+    ...section("changed", changed, BUDGETS.changed, rowOf),
+    ...moves(then, now, rowOf),
     ...section(
       "went",
       went,

@@ -30,6 +30,24 @@ export function drawnChildren(element: Element, style: CSSStyleDeclaration): Nod
   return childrenOf(element);
 }
 
+function styledText(element: Element, where: string): string {
+  const style = getComputedStyle(element, where);
+  const text = /^"([^"\\]*)"$/.exec(style.content)?.[1];
+  if (!text || style.display === "none" || style.opacity === "0" || !showsText(element, style)) return "";
+  return text.replace(/\p{Co}/gu, "");
+}
+
+/**
+ * As `drawnChildren`, but an empty element gives the text that its style puts there: a diff's signs and line numbers
+ * are made so. In a control or an editor that would be an icon or a placeholder.
+ */
+export function readChildren(element: Element, style: CSSStyleDeclaration): Node[] {
+  const children = drawnChildren(element, style);
+  if (children.length > 0) return children;
+  const text = styledText(element, "::before") + styledText(element, "::after");
+  return text.trim() && !element.closest("a[href], button, label, [contenteditable]") ? [new Text(text)] : [];
+}
+
 /**
  * What keeps an element's content from sight. A box with no room hides what is in it, but not what is positioned
  * against something further out: `flow` lets absolute and fixed boxes escape, and `positioned` only fixed ones.

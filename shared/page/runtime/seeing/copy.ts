@@ -3,7 +3,7 @@ import { nameOf } from "../dom/names.ts";
 import { roleOf } from "../dom/roles.ts";
 import { checkedOf } from "../dom/states.ts";
 import { isElement, isFrame, isTag } from "../dom/tree.ts";
-import { drawnChildren, isInline } from "../dom/visible.ts";
+import { readChildren, isInline } from "../dom/visible.ts";
 import { gridOf, headingRowsOf, isTable, rowsOf } from "./table.ts";
 import { controlText, frameMark, textOf, withoutMarks } from "./text.ts";
 
@@ -64,7 +64,7 @@ class Copier {
 
   #children(element: Element, style = getComputedStyle(element)): (Node | string)[] {
     const isShownText = (node: Node) => node.nodeType === Node.TEXT_NODE && style.visibility === "visible";
-    return drawnChildren(element, style).map((child) =>
+    return readChildren(element, style).map((child) =>
       isElement(child) ? this.copy(child) : withoutMarks((isShownText(child) && child.nodeValue) || ""),
     );
   }

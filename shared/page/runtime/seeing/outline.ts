@@ -8,7 +8,7 @@ import { statesOf, valueOf } from "../dom/states.ts";
 import { isElement, isTag, parentOf } from "../dom/tree.ts";
 import {
   dimmerOf,
-  drawnChildren,
+  readChildren,
   isInline,
   isRestyled,
   isScrollable,
@@ -93,7 +93,7 @@ class Walk {
   }
 
   #content(element: Element, style: CSSStyleDeclaration, around: Around, flow: Flow): Flow {
-    for (const child of drawnChildren(element, style)) {
+    for (const child of readChildren(element, style)) {
       if (isElement(child)) this.element(child, around, flow);
       else if (child.nodeType === Node.TEXT_NODE && around.veil === "none" && !around.muted) {
         const text = child.nodeValue ?? "";

@@ -4,7 +4,7 @@ import { MENTION_MARK, type Table } from "../../../protocol/page.ts";
 import { isCodeEditor, roleOf } from "../dom/roles.ts";
 import { checkedOf, valueOf } from "../dom/states.ts";
 import { elementsIn, forNow, isElement, isFrame, isTag, lineage } from "../dom/tree.ts";
-import { drawnChildren, isInline, isSentence, isVisible } from "../dom/visible.ts";
+import { readChildren, isInline, isSentence, isVisible } from "../dom/visible.ts";
 import { describe, frameIds, mention } from "../targets/refs.ts";
 import { gridOf, headingRowsOf, headingsOf, isTable, rowsOf, type Slot } from "./table.ts";
 
@@ -57,7 +57,7 @@ class Reader {
     else if (slots) this.#addRow(slots.map((slot) => (slot?.origin ? textOf(slot.cell) : "")));
     else {
       const isOneLine = isSentence(element, style);
-      for (const child of drawnChildren(element, style)) {
+      for (const child of readChildren(element, style)) {
         if (isElement(child)) this.read(child, isOneLine);
         else if (child.nodeType === Node.TEXT_NODE && shown) this.#addText(withoutMarks(child.nodeValue ?? ""), style);
       }

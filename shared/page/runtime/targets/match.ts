@@ -1,5 +1,5 @@
 // Which elements a target means, within one document.
-import { placesOf } from "../../../base/words.ts";
+import { placesOf, splits } from "../../../base/words.ts";
 import { type Exactness, HIDDEN_RANK, type Named, type Query } from "../../../protocol/page.ts";
 import { isClickable } from "../dom/clickable.ts";
 import { buttonText, contentOf, labelOf, labelsOf, looseLabelOf, nameOf, placeholderOf, tidy } from "../dom/names.ts";
@@ -8,8 +8,11 @@ import { isRow, textsOf, withoutCounts } from "../dom/rows.ts";
 import { childrenOf, elementsIn, forNow, isElement, isTag, lineage, shadowRoots } from "../dom/tree.ts";
 import { dimmerOf, drawnChildren, isInline, isRestyled, isSeen, isVisible } from "../dom/visible.ts";
 
-/** How well a text fits, best first. `cell`: it is all of one text in a row, or a name less its count. `digits`: "Bug 1" in "Bug 12". */
-const FIT = { whole: 0, cell: 1, part: 2, digits: 3 };
+/**
+ * How well a text fits, best first. `cell`: it is all of one text in a row, or a name less its count. `stem`: "Label" in
+ * "Labels". `other` is no match, since it means something else: "Lock" in "Unlock", "Bug 1" in "Bug 12".
+ */
+const FIT = { whole: 0, cell: 1, part: 2, stem: 3, other: 4 };
 /** Roles that a person would also call by another's name. */
 const KIN = new Map(
   Object.entries({
@@ -47,8 +50,13 @@ function fitOf(text: string, wanted: string): number | undefined {
   if (at < 0) return given.replaceAll(" ", "") === wanted.replaceAll(" ", "") ? FIT.whole : undefined;
   if (given.length === wanted.length) return FIT.whole;
   if (wanted === "") return undefined;
-  const splitsNumber = (cut: number) => cut > 0 && /^\d\d$/.test(given.slice(cut - 1, cut + 1));
-  return splitsNumber(at) || splitsNumber(at + wanted.length) ? FIT.digits : FIT.part;
+  let best = FIT.other;
+  for (let from = at; from >= 0 && best > FIT.part; from = given.indexOf(wanted, from + 1)) {
+    if (splits(given, from)) continue;
+    if (!splits(given, from + wanted.length)) best = FIT.part;
+    else if (/\p{L}$/u.test(wanted)) best = FIT.stem;
+  }
+  return best;
 }
 
 /** It can be acted on: by itself, or through the label that is drawn in its place. */
@@ -71,7 +79,8 @@ function isAtHand(element: Element): boolean {
 export const standingOf = (element: Element) => (isShown(element) ? (isAtHand(element) ? 0 : 1) : HIDDEN_RANK);
 
 function ranked(element: Element, fit: number | undefined, byKin = false): Match[] {
-  return fit === undefined ? [] : [{ element, rank: fit * 4 + (byKin ? 2 : 0) + standingOf(element) }];
+  if (fit === undefined || fit === FIT.other) return [];
+  return [{ element, rank: fit * 4 + (byKin ? 2 : 0) + standingOf(element) }];
 }
 
 export function exactOnly(matches: Match[], query: Query, exact: Exactness): Match[] {
