@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { type Harness, type Mcp, startHarness } from "../support/harness.ts";
+import { type Harness, type Mcp, startHarness, until } from "../support/harness.ts";
 
 let h: Harness;
 let mcp: Mcp;
@@ -59,4 +59,25 @@ test("keeps within 2,000 characters, however much came, changed and went", async
   expect(page).toMatch(
     /^Page — \S+\/next\nappeared:\n @e link New 0\n[^]*look\(\{within: '@e'\}\)\nchanged:\n @e textbox F0 = x\n[^]*went:\n Old 0\n/,
   );
+});
+
+test("after a dialog, tells what the answer did, and no longer asks for one", async () => {
+  expect(await newsOf(`<p>Stays</p><p id="out"></p>`, `out.textContent += confirm("Sure?")`)).toContain("handleDialog");
+  const answer = (accept: boolean) => `await handleDialog({accept: ${accept}})`;
+  expect((await mcp.must("browser_repl", { code: answer(true) })).page).toBe("appeared:\n true");
+  const { warnings } = await mcp.must("browser_repl", { code: `await click("button"); ${answer(false)}` });
+  expect(warnings).toEqual([{ code: "dialog_open", message: expect.stringMatching(/Sure.*has since been answered/) }]);
+});
+
+test("the first action in a tab that the debugger is not in is watched like any other", async () => {
+  h.site.routes["/other"] = `<p>Stays</p><p id="out"></p>
+    <button onclick="navigator.clipboard.writeText('Token'); setTimeout(() => out.append('Copied'), 600)">Copy</button>`;
+  await newsOf(`<a href="/other" target="_blank">Other</a>`, "");
+  const { opened_tabs } = await mcp.must("browser_repl", { code: `await click("a")` });
+  const [{ tab_id }] = opened_tabs;
+  await until(async () =>
+    (await mcp.must("list_tabs")).tabs.some((tab) => tab.tab_id === tab_id && tab.status === "complete"),
+  );
+  const { page } = await mcp.must("browser_repl", { tab_id, code: `await click("button")` });
+  expect(page).toMatch(/^The page copied "Token".*\nappeared:\n Copied$/);
 });

@@ -7,6 +7,7 @@ import type { Call } from "../call/call.ts";
 import type { StepStart } from "../call/trace.ts";
 import type { Connection } from "../debugger/connection.ts";
 import type { Caller } from "../gate/caller.ts";
+import { asAnswered } from "../tab/dialogs.ts";
 import { Downloads } from "./downloads.ts";
 import { askWatch, settle } from "./settle.ts";
 
@@ -44,6 +45,8 @@ export class Effects {
     if (effect === "reads" || helper === "js") this.#holdFor(() => this.#awaitPage(call, helper === "js"));
     if (effect !== "acts" && effect !== "navigates") return;
     this.downloads.forgetEarlier(call);
+    // The debugger leaves an idle tab, and the action must be watched from its start.
+    if (effect === "acts" && !caller.attachedTab?.connection) this.#holdFor(() => caller.place().then(() => this.#watch()));
     if (effect === "acts" && !call.trace.unread && this.beforeActing) this.#holdFor(this.beforeActing);
     call.trace.unread = true;
     if (effect === "acts") this.#acting = step;
@@ -102,6 +105,8 @@ export class Effects {
     if (method === "Runtime.executionContextCreated" && connection?.page.readyState === "loading") this.#watch();
     if (method === "Page.fileChooserOpened" && !caller.lasting.set.has(CHOOSER))
       trace?.note("file_chooser", "The page asked for a file. Give it one with uploadFile(target, path).");
+    if (method === "Page.javascriptDialogClosed")
+      for (const warning of trace?.warnings ?? []) warning.message = asAnswered(warning.message);
     if (method !== "Runtime.consoleAPICalled") return;
     const line: unknown = (params as Partial<Protocol.Runtime.ConsoleAPICalledEvent>).args?.[0]?.value;
     if (typeof line !== "string" || !line.startsWith(TOLD)) return;

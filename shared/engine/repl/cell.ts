@@ -49,7 +49,7 @@ export class Cell implements Plan<ReplResult> {
     const { caller, effects, worker, id: replId } = this.#repl;
     const { code, screenshot_on_error: wantsScreenshot = true } = this.#request;
     effects.beforeActing = async () => {
-      this.#before = await glanceBefore(caller);
+      this.#before = (await glanceBefore(caller)) ?? this.#repl.beforeDialog;
     };
     worker.shareClock(call, REPL_CALL);
     this.#reply = worker.peer.call(
@@ -69,6 +69,7 @@ export class Cell implements Plan<ReplResult> {
     await spareOrEnd(repl.worker, this.#reply, ending);
     this.#output = repl.output;
     repl.output = new CellOutput();
+    repl.beforeDialog = caller.attachedTab?.page?.dialog ? (this.#before ?? repl.beforeDialog) : undefined;
     this.#session.moveTo(caller.attached);
     this.#call.tab = caller.attachedTab;
     if (!repl.alive) this.#session.repl = undefined;
