@@ -50,6 +50,7 @@ export function inAddress(address: string, inputs: Inputs): string | Code {
   return replaced(address, found, ({ input, code, start, end }) => {
     inputs.use(input, "part of the address");
     input.names = true;
+    if (/[?&](q|query|search)=$/.test(address.slice(0, start))) input.searched = true;
     const spelled = codeOf(input) + code;
     const spansFolders = address.slice(start, end).includes("/");
     return spansFolders ? `encodeURIComponent(${spelled}).replaceAll("%2F", "/")` : `encodeURIComponent(${spelled})`;

@@ -22,6 +22,11 @@ export function typedBy({ action, args: [first] }: JournalStep): string[] {
   return [first].flat().flatMap((text) => (typeof text === "string" ? text.replace(/\n$/, "") : []));
 }
 
+function searchesFor(step: JournalStep, { text }: Input): boolean {
+  const [field] = step.elements;
+  return typedBy(step).includes(text) && /search|filter|find/i.test(`${field?.role} ${field?.name}`);
+}
+
 function passwordInput(secret: string, inputs: Inputs): Input {
   const fits = (input: Input) =>
     input.secret === secret || (!input.typed && input.text && fingerprintOf(input.text) === secret);
@@ -118,6 +123,7 @@ export function argumentsOf(step: JournalStep, steps: JournalStep[], inputs: Inp
     );
   });
   const values = valuesOf(step, steps, inputs);
+  for (const input of inputs.all) if (searchesFor(step, input)) input.searched = true;
   const elements = targets.map(({ value }) => value);
   const all = step.action === "look" ? [{ within: elements[0], ...(values[0] as object) }] : [...elements, ...values];
   return { args: all.filter((arg) => inOneLine(arg) !== "{}"), targetVaries: targets.some(({ varies }) => varies) };

@@ -20,6 +20,8 @@ export interface Input {
   uses: Set<string>;
   /** It names an element or a page, so it cannot be empty. */
   names?: true;
+  /** A step so far has searched for it. */
+  searched?: true;
 }
 
 export interface Found {

@@ -40,8 +40,13 @@ function write(target: DurableTarget, inputs: Inputs, fullName?: string): Writte
     const isField = key === "label" || key === "placeholder" || (OF_THE_FORM.test(String(role)) && role !== "button");
     const chooses = (input: Input) =>
       !input.typed || !(isField || (role === "button" && name.toLowerCase() === input.text.toLowerCase()));
-    const { found, whole, value: written } = inputs.inName(name, inputs.telling.filter(chooses));
-    const isPart = fullName !== undefined && fullName.toLowerCase() !== name.toLowerCase();
+    const among = inputs.telling.filter(chooses);
+    const [first, second] = inputs.inName(name, among).found;
+    // The rest of a search result's title belongs to that one result.
+    const isResult = (role === "link" || role === "option") && first?.input.searched && !second;
+    const kept = isResult ? name.slice(first.start, first.end) : name;
+    const { found, whole, value: written } = inputs.inName(kept, among);
+    const isPart = (fullName ?? name).toLowerCase() !== kept.toLowerCase();
     Object.assign(value, { [key]: written }, isPart && { exact: value.exact ?? "words" });
     Object.assign(own, { inputs: found.map(({ input }) => input), whole: Number(whole) });
   }

@@ -144,6 +144,16 @@ describe("an input's value", () => {
     });
   });
 
+  test("that was searched for picks a result by those words alone, unlike one that was only typed", async () => {
+    const result = act("click", named("link", "Add a dark theme"));
+    const picked = async (...deeds) =>
+      (await save([...deeds, result], { inputs: { v: "dark theme" } }).run({ v: "CSV" })).at(-1)?.[1];
+    const byWords = { role: "link", name: "CSV", exact: "words" };
+    expect(await picked(goTo("/"), fill("Search…", "dark theme"))).toEqual(byWords);
+    expect(await picked(goTo("/issues?q=dark+theme"))).toEqual(byWords);
+    expect(await picked(goTo("/"), fill("Title", "dark theme"))).toEqual({ role: "link", name: "Add a CSV" });
+  });
+
   test("does not choose the form's own controls, or a look-alike number", async () => {
     const deeds = [
       goTo("/item/2"),
