@@ -73,7 +73,7 @@ export const pageRequests = {
   stamp: scoped({ frameId: text.optional() }),
   pageText: scoped({ format }),
   targetText: scoped({ target, noting, format }),
-  look: scoped(looking),
+  look: scoped({ ...looking, brief: z.boolean().optional() }),
   lookWithin: scoped({ target, noting, ...looking }),
   /** Adds to the call's warnings that a reading is not whole. */
   warnOfPart: scoped({ message: text }),

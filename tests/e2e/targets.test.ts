@@ -123,6 +123,15 @@ describe("by what a person sees", () => {
     expect(seen[0]).toMatch(/Nearest: @e\d+ button Unsubscribe/);
   });
 
+  test("a menu that shows only an icon goes by the name that look gives it", async () => {
+    const html = `<div role="menu" style="cursor: pointer"><svg class="octicon-kebab" width="9" height="9"></svg></div>`;
+    const seen = await on(html, async () => [
+      await look(),
+      await waitForElement({ role: "menu", name: "kebab" }, { timeoutSec: 0 }),
+    ]);
+    expect(seen).toEqual([expect.stringContaining("menu kebab"), true]);
+  });
+
   test("a twin behind a modal dialog is not meant, and exact takes no part of a name", async () => {
     const html = `<button aria-label="Delete">page</button><dialog><button aria-label="Delete">dialog</button>
       <button>Save and close</button></dialog><script>document.querySelector("dialog").showModal()</script>`;

@@ -46,7 +46,8 @@ export class Effects {
     if (effect !== "acts" && effect !== "navigates") return;
     this.downloads.forgetEarlier(call);
     // The debugger leaves an idle tab, and the action must be watched from its start.
-    if (effect === "acts" && !caller.attachedTab?.connection) this.#holdFor(() => caller.place().then(() => this.#watch()));
+    if (effect === "acts" && !caller.attachedTab?.connection)
+      this.#holdFor(() => caller.place().then(() => this.#watch()));
     if (effect === "acts" && !call.trace.unread && this.beforeActing) this.#holdFor(this.beforeActing);
     call.trace.unread = true;
     if (effect === "acts") this.#acting = step;

@@ -91,7 +91,9 @@ async function failure(
   const sent =
     written.length > 0 ? ` A write was sent in step ${written.join(", ")}: see what it did before you call again.` : "";
   const seen = async () =>
-    (await context.ask("pageState", {})).withheldOrigin ? "" : context.ask("look", { maxChars: LOOK_CHARS });
+    (await context.ask("pageState", {})).withheldOrigin
+      ? ""
+      : context.ask("look", { maxChars: LOOK_CHARS, brief: true });
   const page = await seen().catch(() => "");
   return new CodedError(
     "step_failed",

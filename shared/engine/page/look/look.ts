@@ -19,10 +19,11 @@ export interface LookOptions {
   find?: string | undefined;
   /** Without it, a whole page is also folded where that costs the reader little. */
   maxChars?: number | undefined;
+  /** Folds so, whatever `maxChars` is. */
+  brief?: boolean | undefined;
 }
 
 interface PrintOptions extends LookOptions {
-  brief?: boolean;
   /** What the top line's children are. */
   part?: Part;
 }
@@ -55,7 +56,10 @@ export async function seePage(access: PageAccess): Promise<Line> {
 }
 
 export async function look(access: PageAccess, options: LookOptions = {}): Promise<string> {
-  return print(access, await seePage(access), null, { ...options, brief: options.maxChars === undefined });
+  return print(access, await seePage(access), null, {
+    ...options,
+    brief: options.brief ?? options.maxChars === undefined,
+  });
 }
 
 async function lookAtPart(access: PageAccess, ref: string, part: Part, options: LookOptions): Promise<string> {

@@ -115,7 +115,12 @@ function byRole(element: Element, wantedRole: string, name: string | undefined):
       ? fitOf(contentOf(element), name)
       : undefined;
   const own = nameOf(element, wantedRole === "clickable" ? wantedRole : role);
-  const fit = fitOf(own, name) ?? bySaying();
+  // As `look` names a menu that shows only an icon.
+  const byIcon = () =>
+    own || isItem || contentOf(element) || !isClickable(element)
+      ? undefined
+      : fitOf(nameOf(element, "clickable"), name);
+  const fit = fitOf(own, name) ?? bySaying() ?? byIcon();
   const isCell = fit && (isItem ? textsOf(element) : [withoutBadge(element, own)]).some((text) => plain(text) === name);
   return ranked(element, isCell ? FIT.cell : fit, !is);
 }
