@@ -102,6 +102,8 @@ declare namespace xwebmcp {
     says?: string | string[];
     /** Requests whose failure is no trouble. */
     ignores?: string | string[];
+    /** A field that is gone once the form has been accepted. */
+    closes?: string;
     opens?: "tab" | "dialog";
     /** The page then rightly shows a password field. */
     asksPassword?: boolean;

@@ -16,3 +16,9 @@ export function placesOf(words: string, text: string): number[] {
   }
   return places;
 }
+
+const TROUBLE =
+  /\b(errors?|fail\w*|invalid|required|must|cannot|can't|couldn't|unable|not|already|taken|wrong|denied|declined|rejected|expired|too)\b/i;
+
+/** English only, so it may add to other evidence but never stand in for it. */
+export const tellsOfTrouble = (text: string) => TROUBLE.test(text);

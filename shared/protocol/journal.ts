@@ -26,6 +26,8 @@ export interface Effects {
   opened?: number;
   /** The messages that appeared. */
   says?: Signs["messages"];
+  /** The fields that went. */
+  closed?: string[];
   /** The page then showed a password field. */
   asksPassword?: boolean;
 }
@@ -67,6 +69,8 @@ export const expectationSchema = z.strictObject({
   says: oneOrMore.optional(),
   /** Requests whose failure is no trouble. */
   ignores: oneOrMore.optional(),
+  /** A field that is gone once the form has been accepted. */
+  closes: z.string().optional(),
   opens: z.enum(["tab", "dialog"]).optional(),
   asksPassword: z.boolean().optional(),
 });

@@ -20,6 +20,8 @@ export interface ElementNames {
   name: string;
   /** That of its document, which may be a frame's. */
   origin?: string;
+  /** A field in which a line break presses Enter. */
+  oneLine?: boolean;
   /** Proven to mean this element alone. */
   durable: DurableTarget | null;
   /** The caller's own target, unless that held a ref or a node. */
@@ -33,6 +35,8 @@ export interface ElementNames {
 /** What a page shows that tells of success or trouble. */
 export interface Signs {
   asksPassword: boolean;
+  /** The names of the text fields that show. */
+  fields: string[];
   /** A complaint is an alert, an error box or an invalid field. The others are status lines. */
   messages: { text: string; complaint: boolean }[];
 }

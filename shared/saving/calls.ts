@@ -19,7 +19,7 @@ export interface Script {
 /** The texts that a step typed or chose. */
 export function typedBy({ action, args: [first] }: JournalStep): string[] {
   if (!["fillInput", "typeText", "selectOption"].includes(action)) return [];
-  return [first].flat().flatMap((text) => (typeof text === "string" ? text.replace(/\n$/, "") : []));
+  return [first].flat().flatMap((text) => (typeof text === "string" ? text : []));
 }
 
 function searchesFor(step: JournalStep, { text }: Input): boolean {

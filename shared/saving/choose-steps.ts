@@ -1,23 +1,45 @@
 // Which of a journal's steps make up the task.
+import { isRecord } from "../base/text.ts";
 import type { JournalStep } from "../protocol/journal.ts";
 import { parseWebUrl } from "../tools/patterns.ts";
 import { refusal } from "./inputs.ts";
-import { isAction, isByAddress, isRead, isWrite, wrote } from "./steps.ts";
+import { isAction, isByAddress, isRead, isTyping, isWrite, wrote } from "./steps.ts";
 
 export interface Choice {
   from_step?: number | undefined;
   skip_steps?: number[] | undefined;
 }
 
+const MENDS = ["fillInput", "typeText", "selectOption", "setChecked", "uploadFile"];
+
 const sameDeed = (one: JournalStep, other: JournalStep) =>
   one.action === other.action &&
   JSON.stringify(one.elements[0]?.durable) === JSON.stringify(other.elements[0]?.durable);
 
-/** The site refused it, and it was done again. */
+/** The site or the form refused it, and it was done again. */
 function wasRetried(step: JournalStep, later: JournalStep[]): boolean {
   const writes = step.effects.requests.filter(isWrite);
-  const refused = writes.length > 0 && writes.every((sent) => sent.refused);
-  return refused && !isByAddress(step) && later.some((other) => sameDeed(step, other) && wrote(other));
+  const objected = (step.effects.says ?? []).some(({ complaint }) => complaint) && !isTyping(step);
+  const refused = (writes.length > 0 && writes.every((sent) => sent.refused)) || objected;
+  const retry = later.find((other) => !isRead(other) && !MENDS.includes(other.action));
+  return refused && !isByAddress(step) && retry !== undefined && sameDeed(step, retry) && wrote(retry);
+}
+
+/** The same field was filled again before anything could use the first text. */
+function wasOverwritten(step: JournalStep, later: JournalStep[]): boolean {
+  const until = later.findIndex((other) => !isTyping(other));
+  const clears = ({ args: [, options] }: JournalStep) => !isRecord(options) || options.clearFirst !== false;
+  return step.action === "fillInput" && isTyping(step) && later.slice(0, until < 0 ? undefined : until).some((other) => sameDeed(step, other) && clears(other));
+}
+
+/** Enter gets a step of its own, so that a line break in an input can never send a form. */
+function withEnterApart(step: JournalStep): JournalStep[] {
+  const [text, ...rest] = step.args;
+  if (step.action !== "fillInput" || !step.elements[0]?.oneLine || !String(text).endsWith("\n")) return [step];
+  return [
+    { ...step, args: [String(text).replace(/\r?\n$/, ""), ...rest], effects: { requests: [] }, awaited: undefined },
+    { ...step, action: "pressKey", elements: [], args: ["Enter"], secret: undefined },
+  ];
 }
 
 /** A task that is taken up in the middle starts by loading the page that it was on. */
@@ -38,12 +60,13 @@ export function chooseSteps(journal: JournalStep[], { from_step, skip_steps = []
   }
   const kept = journal.filter(({ n }) => !skip_steps.includes(n));
   const from = from_step ?? kept.findLast(isByAddress)?.n ?? oldest.n;
-  const span = kept.filter(({ n }) => n >= from);
-  const steps = span.filter((step, index) => {
+  const span = kept.filter(({ n }) => n >= from).flatMap(withEnterApart);
+  const tried = span.filter((step, index) => {
     const later = span.slice(index + 1);
     if (isAction(step)) return !wasRetried(step, later);
     return step.action === "waitForDownload" || (isRead(step) && later.length === 0);
   });
+  const steps = tried.filter((step, index) => !wasOverwritten(step, tried.slice(index + 1)));
   const [first] = steps;
   if (!first) throw refusal("No step is left to save. Check from_step and skip_steps against repl.steps().");
   const unsavable = steps.find((step) => step.unsavable);

@@ -1,6 +1,5 @@
 // What a replay should expect of a step, from the effects that it had.
 import type { Expectation, JournalStep, SentRequest } from "../protocol/journal.ts";
-import { withoutFragment } from "../tools/patterns.ts";
 import { addressPattern, messagePattern } from "./patterns.ts";
 import { isByAddress, isOwnWrite, isTyping, isWrite, wrote } from "./steps.ts";
 
@@ -15,6 +14,8 @@ export interface Circumstances {
   beforeRead: boolean;
   beforeDialog: boolean;
   beforeWrite: boolean;
+  /** The names of the fields that have been filled so far. */
+  filled: string[];
   /** The step before it left a password field showing. */
   afterPassword: boolean;
   /** Requests that pages send by themselves. */
@@ -46,7 +47,6 @@ function destinationOf(step: JournalStep, { varying, targetVaries }: Circumstanc
   if (isByAddress(step)) return samePath ? undefined : pattern;
   // A page that only notes its state in the query or the fragment need not do so for every input.
   if (samePath && !requests.some(({ navigates }) => navigates)) return undefined;
-  if (step.action === "goBack" || step.action === "reload") return withoutFragment(pattern);
   // Another link leads to another place.
   return targetVaries && !wrote(step) && !/\*|:id/.test(pattern) ? "*" : pattern;
 }
@@ -60,14 +60,16 @@ function ownWrites(step: JournalStep, { routine, beforeWrite }: Circumstances): 
 }
 
 export function expectationOf(step: JournalStep, circumstances: Circumstances): Expectation {
-  const { requests, says = [], opened, asksPassword } = step.effects;
-  const { varying, beforeRead, beforeDialog, afterPassword } = circumstances;
+  const { requests, says = [], closed = [], opened, asksPassword } = step.effects;
+  const { varying, beforeRead, beforeDialog, afterPassword, filled } = circumstances;
   const navigated = step.effects.url !== undefined;
   // A page that was only gone to may say anything.
   const heeded = says.filter(({ complaint }) => wrote(step) || (complaint && !navigated));
   const line = (sent: SentRequest) => lineOf(sent, homeOf(step), varying);
   const good = requests.filter(({ refused }) => !refused);
   const own = ownWrites(step, circumstances);
+  // A form that is refused tells so by not redirecting.
+  const redirected = own.some(({ status = 0 }) => status >= 300);
   const fetched = good.filter((sent) => !isWrite(sent) && !sent.navigates && sent.status);
   return {
     writes: listed(own.map((sent) => `${line(sent)} ${sent.status ?? ""}`.trim())) ?? (wrote(step) || undefined),
@@ -81,6 +83,7 @@ export function expectationOf(step: JournalStep, circumstances: Circumstances): 
       requests.filter((sent) => sent.refused && (sent.navigates || isOwnWrite(sent, isTyping(step)))).map(line),
       Number.POSITIVE_INFINITY,
     ),
+    closes: own.length > 0 && !redirected ? closed.find((name) => name && filled.includes(name)) : undefined,
     opens: beforeDialog ? "dialog" : opened === undefined ? undefined : "tab",
     asksPassword: (asksPassword && (navigated || !afterPassword)) || undefined,
   };

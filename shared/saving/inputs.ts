@@ -65,7 +65,9 @@ const tidy = (text: string) => text.replace(/\s+/g, " ").trim();
 const lower = (text: string) =>
   text.replace(/\p{Lu}/gu, (big) => (big.toLowerCase().length === big.length ? big.toLowerCase() : big));
 
-function inputOf(name: string, value: unknown, typed: string[]): Input {
+function inputOf(name: string, given: unknown, typed: string[]): Input {
+  // The line break that pressed Enter is no part of the value.
+  const value = typed.find((text) => given === `${text}\n` && !typed.includes(given)) ?? given;
   const isList = Array.isArray(value) && value.length > 0 && value.every((item) => typeof item === "string");
   if (!/^[\p{L}_][\p{L}\d_.-]{0,63}$/u.test(name) || name in {}) {
     throw refusal(`An input cannot be called ${JSON.stringify(name.slice(0, 80))}. Use a name such as issue_title.`);

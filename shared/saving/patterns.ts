@@ -1,4 +1,5 @@
 // Addresses and messages with what varies from run to run left open: how they are made, and how they are matched.
+import { tellsOfTrouble } from "../base/words.ts";
 import { matchesPieces, parseWebUrl } from "../tools/patterns.ts";
 import { decoded } from "./addresses.ts";
 
@@ -29,7 +30,7 @@ export function addressPattern(address: string, home: string, varying: string[] 
     words.some((word) => (word.length > 3 ? folded(part).includes(word) : folded(part) === word));
   const parts = partsOf(url).map((part) => {
     if (/^\d+$/.test(part)) return ID;
-    return varies(part) ? "*" : /\d/.test(part) && !/^v\d$/.test(part) ? ID : part;
+    return varies(part) || (/\d/.test(part) && !/^v\d$/.test(part)) ? "*" : part;
   });
   const path = parts.filter((part, index) => part !== "*" || parts[index - 1] !== "*").join("/");
   return url.origin === parseWebUrl(home)?.origin ? path : url.origin + path;
@@ -40,7 +41,7 @@ function fitsParts(wanted: string[], parts: string[], spare: number): boolean {
   const [part] = parts;
   if (first === undefined || part === undefined) return first === part;
   if (first === "*") return part !== "" && parts.some((_, index) => fitsParts(rest, parts.slice(index + 1), spare));
-  const same = first === ID ? /\d/.test(part) || part.length >= 16 : first === part;
+  const same = first === ID ? /\d/.test(part) : first === part;
   return (same || spare > 0) && fitsParts(rest, parts.slice(1), same ? spare : spare - 1);
 }
 
@@ -58,7 +59,13 @@ export function messagePattern(text: string, varying: string[]): string {
   return open.replace(/[\d*]+([.,:/-][\d*]+)*( ?[ap]m\b)?/gi, "*").replace(/^(.{80}).+/su, "$1*");
 }
 
-export const fitsMessage = (pattern: string, text: string) => matchesPieces(pattern.split("*"), text);
+const withoutNames = (text: string) => text.replace(/(?<=\S )\p{Lu}[\p{L}'-]*( \p{Lu}[\p{L}'-]*)*/gu, "*");
+
+/** A message may name people and things that follow from an input without being one. */
+export function fitsMessage(pattern: string, text: string): boolean {
+  const fits = (open: string, told: string) => matchesPieces(open.split("*"), told);
+  return fits(pattern, text) || (!tellsOfTrouble(text) && fits(withoutNames(pattern), withoutNames(text)));
+}
 
 /** A whole part of a path, since a new page may well be called "Login fails". */
 const SIGN_IN = /^(log[-_]?[io]n|sign[-_]?in|sso|saml|o?auth2?|authorize)(\.\w+)?$/i;

@@ -9,9 +9,7 @@ export const isRead = ({ action }: Pick<Deed, "action">) => READS.has(action);
 /** A script may act as well as read. */
 export const isAction = (step: Pick<Deed, "action">) => step.action === "js" || !isRead(step);
 export const isByAddress = ({ action }: Pick<Deed, "action">) => action === "gotoUrl" || action === "newTab";
-/** It types, and does not end with Enter. */
-export const isTyping = ({ action, args: [text] }: Pick<Deed, "action" | "args">) =>
-  (action === "fillInput" || action === "typeText") && !String(text).endsWith("\n");
+export const isTyping = ({ action }: Pick<Deed, "action">) => action === "fillInput" || action === "typeText";
 export const isWrite = ({ method }: Pick<SentRequest, "method">) => method !== "GET" && method !== "HEAD";
 /** As against a draft that typing sends off, or what a page sends as it loads or while a form is already on its way. */
 export const isOwnWrite = (sent: SentRequest, types: boolean) =>

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
 import { startDesk } from "../fixtures/desk.ts";
 import { type Harness, type Mcp, startHarness } from "../support/harness.ts";
@@ -226,7 +226,17 @@ describe("a replay fails at the step, and changes nothing more", () => {
     expectFailure(await call(create, { ...TICKET, title: "Bug 1" }), 6, /the page says: That title is taken/);
     expectFailure(await call(create, { ...TICKET, title: "Help!" }), 6, /Title is invalid/);
     expectFailure(await call(create, { ...TICKET, title: "Two\nlines" }), 2, /line/);
+    expectFailure(await call(create, { ...TICKET, title: "Sent too soon\n" }), 2, /line break/);
     expect(desk.made).toEqual([]);
+  });
+
+  test("when a form comes back with the same status and address, and says why in plain text", async () => {
+    const form = '<form method="post"><input aria-label="Name" name="name"><button>Join</button></form>';
+    routes["/join"] = ({ body }) => (body === "name=ann" ? "Welcome" : `${body && "Schon vergeben"} ${form}`);
+    await doTask(mcp, `${goTo("/join")} await fillInput("input", "ann"); await click("button")`);
+    const join = await saveTask(mcp, "join", { inputs: { name: "ann" } });
+    expect(await call(join, { name: "ann" })).toMatchObject({ status: "completed" });
+    expectFailure(await call(join, { name: "bob" }, { timeout_sec: 3 }), 3, /the form is still there.*Schon vergeben/s);
   });
 
   test("when the session has expired, however the site shows it", async () => {
@@ -356,4 +366,16 @@ test("the command line saves what was done in its REPL", async () => {
   expect((await h.cli(["invoke", "a.localhost/ticket", "--input", '{"n": "4"}'])).json().output.result).toContain(
     "Typo in the footer",
   );
+});
+
+test("a task is saved, checked and replayed in a browser that has no extension", async () => {
+  const bare = await startHarness({ extension: false });
+  onTestFinished(() => bare.close());
+  const remote = await bare.mcp(["--cdp", bare.browser.chromium.url]);
+  await doTask(remote, `${goTo("/tickets/new")} await fillInput({ label: "Title" }, "Shown"); await click("button")`);
+  const { tool, proof } = await saveTask(remote, "remote", { inputs: { title: "Shown" } });
+  expect(proof).toEqual({ status: "passed_to_write", step: 3 });
+  await remote.must("invoke_tool", { tool, input: { title: "Replayed" } });
+  expectFailure(await remote.call("invoke_tool", { tool, input: { title: "Shown" } }), 3, /That title is taken/);
+  expect(desk.made.map(({ title }) => title)).toEqual(["Shown", "Replayed"]);
 });

@@ -38,7 +38,7 @@ const unix = (text: string) => text.replaceAll("\r\n", "\n");
 export function giteaTasks(gitea: Gitea, file: (name: string, content: string) => string): Task[] {
   const api = (path: string) => gitea.api(`/repos/${GITEA_REPO}${path}`);
   const page = (path: string) => goTo(gitea.url(`/${GITEA_REPO}${path}`));
-  const LABELS = /(combobox|listbox|clickable|button) Labels/;
+  const LABELS = /combobox (= )?Labels/;
   const COMMENT = /textbox Leave a comment/;
   return [
     {

@@ -6,7 +6,7 @@ import { describeStep, fingerprintOf } from "../../shared/saving/steps.ts";
 import { writeTool } from "../../shared/saving/write-tool.ts";
 
 const SITE = "https://shop.example";
-const HELPERS = "gotoUrl newTab click fillInput selectOption setChecked uploadFile pageText js switchTab currentTab";
+const HELPERS = "gotoUrl newTab pressKey click fillInput selectOption setChecked uploadFile pageText js switchTab currentTab";
 
 const named = (role, name, more = {}) => ({ role, name, durable: { role, name }, ...more });
 const goTo = (path, effects = {}) => ({ action: "gotoUrl", args: [SITE + path], effects });
@@ -66,6 +66,7 @@ test("a task becomes a short file with typed inputs", () => {
       {
         kind: "cdp",
         match: { url_patterns: ["https://shop.example/*"] },
+        navigates: true,
         tool: {
           name: "create_issue",
           description: "Does it.",
@@ -248,6 +249,14 @@ describe("the steps that are saved", () => {
     expect(() => save([])).toThrow("no steps to save");
   });
 
+  test("leave out a text that the form objected to, and press Enter by themselves", async () => {
+    const objection = { says: [{ text: "Too short", complaint: true }] };
+    const search = act("fillInput", named("searchbox", "Find", { oneLine: true }), "tea\n");
+    const deeds = [goTo("/"), fill("Name", "n"), click("Save", objection), fill("Name", "name"), click("Save", { requests: [post("/save", 200)] }), search];
+    const calls = await save(deeds, { inputs: { query: "tea\n" } }).run({ query: "rye" });
+    expect(calls.slice(1).map((call) => call.at(-1))).toEqual(["name", { role: "button", name: "Save" }, "rye", "Enter"]);
+  });
+
   test("follow a popup and come back", async () => {
     const deeds = [goTo("/"), click("Pick", { opened: 2 }), { ...click("Red"), tab: 2 }, click("Save")];
     const names = (await save(deeds).run()).map(([name]) => name);
@@ -278,4 +287,6 @@ test("a pattern leaves open what varies, and nothing else", () => {
   expect(fits("/#/done", [], "/#/login")).toBe(false);
   const says = messagePattern("Saved Red tea as #12 at 10:32", ["Red tea"]);
   expect([fitsMessage(says, "Saved X as #130 at 9:05"), fitsMessage(says, "X is taken")]).toEqual([true, false]);
+  const like = (text) => fitsMessage("Assigned to Ann Lee", text);
+  expect([like("Assigned to Bo Ek"), like("Assigned to Ann Lee failed"), like("Nobody is free")]).toEqual([true, false, false]);
 });

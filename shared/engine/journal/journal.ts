@@ -24,6 +24,9 @@ interface Entry {
   /** The action that it took over from. */
   previous?: Entry;
   says: Signs["messages"];
+  closed?: string[];
+  /** The fields that showed before it. */
+  fields: string[];
   /** Unset until the page has been looked at after it. */
   asksPassword?: boolean;
   awaited?: DurableTarget;
@@ -35,6 +38,7 @@ interface Place {
   addressed: Tab["addressed"];
   address: string;
   messages: string[];
+  fields: string[];
   /** The tab came to its page by no step of this journal, so its next step needs one that goes there. */
   arrival: string | undefined;
 }
@@ -128,7 +132,7 @@ export class Journal {
   }
 
   /** What the page shows now, which the last action in that tab has brought about. */
-  see(tab: Tab, { asksPassword, messages }: Signs): void {
+  see(tab: Tab, { asksPassword, fields, messages }: Signs): void {
     const place = this.#places.get(tab);
     if (!place || place.arrival !== undefined) return;
     const own = this.#entries.filter((entry) => entry.place === place && isAction(entry.deed));
@@ -136,6 +140,8 @@ export class Journal {
     for (const entry of own) entry.asksPassword ??= asksPassword;
     last?.says.push(...messages.filter(({ text }) => !place.messages.includes(text)));
     if (last && asksPassword) last.asksPassword = true;
+    if (last) last.closed = last.fields.filter((name) => !fields.includes(name));
+    place.fields = fields;
     place.messages = messages.map(({ text }) => text);
   }
 
@@ -150,8 +156,8 @@ export class Journal {
 
   steps(): JournalStep[] {
     const secrets = this.#entries.flatMap(({ deed }) => deed.secret ?? []);
-    return this.#entries.map(({ n, deed, at, url, place: { activity }, happened, says, asksPassword, awaited }) => {
-      const effects = { ...activity.effectsOf(happened ?? activity.between(at), at), says, asksPassword };
+    return this.#entries.map(({ n, deed, at, url, place: { activity }, happened, says, closed, asksPassword, awaited }) => {
+      const effects = { ...activity.effectsOf(happened ?? activity.between(at), at), says, closed, asksPassword };
       return { ...deed, n, tab: activity.tab.id, url: withoutPasswords(url, secrets), effects, awaited };
     });
   }
@@ -167,7 +173,7 @@ export class Journal {
 
   #open(tab: Tab, arrival: string | undefined): Place {
     const { addressed, address } = tab;
-    const place = { activity: new TabActivity(tab, this.#rights), addressed, address, messages: [], arrival };
+    const place = { activity: new TabActivity(tab, this.#rights), addressed, address, messages: [], fields: [], arrival };
     this.#places.set(tab, place);
     const isOurs = () => Date.now() <= place.activity.notingUntil;
     this.#stops.push(tab.popups.on((popup) => isOurs() && this.#open(popup, undefined)));
@@ -176,7 +182,7 @@ export class Journal {
 
   #push(place: Place, deed: Deed, at: number): Entry {
     const chars = JSON.stringify(deed).length;
-    const entry: Entry = { n: ++this.#count, deed, chars, at, url: place.activity.addressAt(at), place, says: [] };
+    const entry: Entry = { n: ++this.#count, deed, chars, at, url: place.activity.addressAt(at), place, fields: place.fields, says: [] };
     this.#entries.push(entry);
     let total = this.#entries.reduce((sum, each) => sum + each.chars, 0);
     while (this.#entries.length > KEPT.steps || total > KEPT.chars) total -= this.#entries.shift()?.chars ?? total;

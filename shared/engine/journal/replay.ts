@@ -1,6 +1,8 @@
 import type { Expectation, TaskResults } from "../../protocol/journal.ts";
 import type { Call } from "../call/call.ts";
 import type { Caller } from "../gate/caller.ts";
+import { PageAccess } from "../page/access.ts";
+import { signsOf } from "../page/signs.ts";
 import type { Tab } from "../tab/tab.ts";
 import { TabActivity } from "./activity.ts";
 import { ReplayedStep, type Stage } from "./replayed-step.ts";
@@ -27,8 +29,10 @@ export class Replay {
 
   async begin(n: number): Promise<void> {
     this.#call.trace.latestStep = n;
-    const { activity } = await this.#stage();
-    this.#began = { at: Date.now(), address: activity.tab.address };
+    const stage = await this.#stage();
+    // What a popup already shows, or a page on which one step is being tried, is not that step's doing.
+    if (n > 1 && !stage.activity.tab.page?.dialog) stage.signs ??= await PageAccess.of(this.#caller).then(signsOf).catch(() => undefined);
+    this.#began = { at: Date.now(), address: stage.activity.tab.address };
   }
 
   async end(expected: Expectation, address: string | undefined, types: boolean): Promise<TaskResults["endStep"]> {
@@ -45,7 +49,7 @@ export class Replay {
     const { tab } = await this.#caller.place();
     const known = this.#stages.get(tab);
     if (known) return known;
-    const stage = { activity: new TabActivity(tab, this.#caller.rights), uncreditedFrom: 0 };
+    const stage: Stage = { activity: new TabActivity(tab, this.#caller.rights), uncreditedFrom: 0 };
     this.#call.defer(() => stage.activity.stop());
     this.#stages.set(tab, stage);
     return stage;

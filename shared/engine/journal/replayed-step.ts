@@ -16,7 +16,7 @@ import {
   fitsLine,
   listOf,
   nameOf,
-  otherNotice,
+  unfinishedIn,
   placeProblem,
   refusalIn,
   signsProblem,
@@ -85,6 +85,7 @@ export class ReplayedStep {
     const tab = this.#tab;
     const began = clock.now();
     let busyAt = began;
+    if (this.#isPlainTyping()) return undefined;
     if (tab.connection && !tab.page?.navigating()) await this.#unlessDialog(tab.connection.timersRun());
     for (; ; await this.#nextChange()) {
       if (tab.page?.dialog && this.#step.expected.opens === "dialog") return undefined;
@@ -110,6 +111,13 @@ export class ReplayedStep {
     }
   }
 
+  /** It has checked its own text, and the step that sends the form is the one to judge. */
+  #isPlainTyping(): boolean {
+    const { expected, types } = this.#step;
+    const { page } = this.#tab;
+    return types && Object.values(expected).every((value) => value === true) && !expected.asksPassword && !page?.dialog && !page?.navigating();
+  }
+
   get #happened() {
     return this.#stage.activity.between(this.#step.at);
   }
@@ -125,18 +133,16 @@ export class ReplayedStep {
 
   /** The answer without which the step cannot be judged. */
   #awaited(): string | undefined {
-    const { at, expected } = this.#step;
+    const { at, expected, types } = this.#step;
     const { requests, moves } = this.#happened;
-    const matters = (sent: Watched) =>
-      sent.navigates || (isWrite(sent) && sent.documentAt < at) || this.#fits(expected.loads, sent);
+    const answered = listOf(expected.writes).filter((line) => / \d{3}$/.test(line));
+    // A write that was not shown, or had no answer then, may be a long poll.
+    const mayMatter = (sent: Watched) => isWrite(sent) && !types && sent.documentAt < at && Date.now() - sent.at < TIMING.loadMs;
+    const matters = (sent: Watched) => sent.navigates || this.#fits(answered, sent) || this.#fits(expected.loads, sent) || mayMatter(sent);
     const sent = requests.find((each) => !each.doneAt && matters(each));
     const { page } = this.#tab;
-    if (!page) return undefined;
-    return sent
-      ? nameOf(sent)
-      : page.navigating() || (moves.length > 0 && page.readyState === "loading")
-        ? "the page"
-        : undefined;
+    if (sent && page) return nameOf(sent);
+    return page?.navigating() || (moves.length > 0 && page?.readyState === "loading") ? "the page" : undefined;
   }
 
   /** A fetch that an earlier step set off may have been put down to this one. */
@@ -172,7 +178,7 @@ export class ReplayedStep {
         (unsent && `it did not send ${unsent}`) ??
         (unopened ? `it opened no ${expected.opens}` : undefined) ??
         astray ??
-        (scene && otherNotice(expected, scene)),
+        (scene && unfinishedIn(expected, scene)),
     };
   }
 

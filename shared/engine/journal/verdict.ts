@@ -1,4 +1,5 @@
 // Whether a replayed step has had the effects that it had when it was shown.
+import { tellsOfTrouble } from "../../base/words.ts";
 import type { Expectation, SentRequest } from "../../protocol/journal.ts";
 import type { Signs } from "../../protocol/page.ts";
 import { decoded } from "../../saving/addresses.ts";
@@ -46,6 +47,13 @@ function isSameThing(asked: string, reached: string): boolean {
   return folded(decoded(to.pathname)).includes(folded(decoded(last)));
 }
 
+/** As in `/orders/failed` or `/settings?error=1`. */
+function troubleIn(address: string): string | undefined {
+  const url = parseWebUrl(address);
+  const keys = [...(url?.searchParams ?? [])].flatMap(([key, value]) => (["", "0", "false"].includes(value) ? [] : key));
+  return [url?.pathname.split("/").at(-1), ...keys].find((part) => /^(err(ors?)?|fail(ed|ure)|denied)$/.test(part ?? ""));
+}
+
 export interface Journey {
   /** The address that it was given, or else the one at which it began. */
   home: string;
@@ -56,8 +64,10 @@ export interface Journey {
   now: string;
 }
 
-export function placeProblem({ goesTo }: Expectation, { home, byAddress, loaded, moved, now }: Journey) {
+export function placeProblem({ goesTo, writes }: Expectation, { home, byAddress, loaded, moved, now }: Journey) {
   const here = addressPattern(now, home);
+  const trouble = moved && writes && troubleIn(now);
+  if (trouble && trouble !== troubleIn(home) && !goesTo?.includes(trouble)) return `it led to ${here}, whose address says "${trouble}"`;
   if (goesTo !== undefined) {
     if (!moved && !byAddress) return `it stayed on ${here}, and did not go to ${goesTo}`;
     const asAsked = byAddress && addressPattern(home, home) === here;
@@ -90,11 +100,13 @@ export function signsProblem({ says, asksPassword }: Expectation, { before, now,
   return complaint && `the page says: ${complaint.text}`;
 }
 
-/** The status line that told of success when it was shown now tells of something else. */
-export function otherNotice({ says }: Expectation, { before, now, wrote }: Scene): string | undefined {
+/** What may yet put itself right: a status line other than the one that was shown, or a form that has not gone. */
+export function unfinishedIn({ says, closes }: Expectation, { before, now, wrote }: Scene): string | undefined {
+  if (!wrote) return undefined;
   const known = listOf(says);
   const isKnown = ({ text }: { text: string }) => known.some((pattern) => fitsMessage(pattern, text));
-  if (!wrote || known.length === 0 || now.messages.some(isKnown)) return undefined;
-  const notice = now.messages.find(({ text }) => !before?.messages.some((old) => old.text === text));
-  return notice && `the page says "${notice.text}", not "${known[0]}" as when it was shown`;
+  const news = now.messages.some(isKnown) ? [] : now.messages.filter(({ text }) => !before?.messages.some((old) => old.text === text));
+  const notice = news.find(({ text }) => known.length > 0 || tellsOfTrouble(text));
+  if (notice) return `the page says: ${notice.text}`;
+  return closes !== undefined && now.fields.includes(closes) ? `the form is still there, with its field ${closes}` : undefined;
 }

@@ -13,7 +13,7 @@ import { TARGETS_OF } from "../journal/noting.ts";
 /** The step before has already waited for what it set off. */
 const TARGET_MS = 5000;
 const LOOK_CHARS = 2500;
-const EXPECTATIONS = ["writes", "goesTo", "loads", "says", "ignores", "opens", "asksPassword"] as const;
+const EXPECTATIONS = ["writes", "goesTo", "loads", "says", "ignores", "closes", "opens", "asksPassword"] as const;
 /** Other refusals are the user's or the browser's, and no fault of the step. */
 const OWN_FAULTS = ["ambiguous_target", "target_not_found", "stale_target", "input_mismatch", "dialog_open"];
 
@@ -66,7 +66,7 @@ export async function runReplayed(helper: StepFunction, context: HelperContext, 
     return helper.run(context, ...args);
   }
   step.deed = { action: name, args };
-  const exact = { ...context, exactTargets: true };
+  const exact = { ...context, exactTargets: true, literalText: true };
   if (check && step.expected.writes) return stopAtWrite(exact, step.n, name, args);
   try {
     return await patiently(exact, name, args, async () => helper.run(exact, ...args));
@@ -125,7 +125,7 @@ async function runStep(
   const { action = "", args = [] } = step.deed ?? {};
   if (!isAction({ action })) return value;
   const address = isByAddress({ action }) ? String(args[0]) : undefined;
-  const types = isTyping({ action, args: args.slice(TARGETS_OF.get(action)) });
+  const types = isTyping({ action });
   const { problem, wrote, opened } = await context.ask("endStep", { expected, address, types });
   if (wrote && replaying.check === "to_write") await endCheck(context, "passed_to_write");
   if (wrote && replaying.check) throw await failure(context, step, "it tried to write, which the check blocked");
@@ -137,10 +137,10 @@ async function runStep(
 export const stepHelpers: Helper[] = [
   {
     name: "step",
-    parameters: "n, () => helper(…), {writes?, goesTo?, loads?, says?, ignores?, opens?, asksPassword?}",
+    parameters: "n, () => helper(…), {writes?, goesTo?, loads?, says?, ignores?, closes?, opens?, asksPassword?}",
     types: ["n: number, action: () => unknown, expected?: $Expectation", "$Data"],
     description:
-      'One step of a saved tool. Names in its target must match whole. It waits for the effects that are listed, such as `{writes: "POST /issues/new 303", goesTo: "/issues/:id"}`, and gives the helper\'s value, or the tab that it opened. A missing target or effect, a refused write, a new error message or a sign-in page throws `step_failed`. A check stops at the first step with `writes`.',
+      'One step of a saved tool. Names in its target must match whole, and a line break never presses Enter. It waits for the effects that are listed, such as `{writes: "POST /issues/new 303", goesTo: "/issues/:id"}`, and gives the helper\'s value, or the tab that it opened. A missing target or effect, a refused write, a new error message or a sign-in page throws `step_failed`. A check stops at the first step with `writes`.',
     effect: "none",
     oursOnly: true,
     run(context, n: unknown, action: unknown, expected: unknown): Promise<unknown> {

@@ -26,6 +26,8 @@ export interface HelperContext {
   readonly noteTarget?: (note: TargetNote) => void;
   /** Every target by name is `exact`. */
   readonly exactTargets?: boolean;
+  /** The text is a caller's input, so its last line break must not send the form. */
+  readonly literalText?: boolean;
   /** `wantedMs`, or less if the call's deadline is nearer. */
   waitBudget(wantedMs: number): number;
 }

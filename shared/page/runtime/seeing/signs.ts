@@ -1,4 +1,5 @@
 // What a page shows that tells whether the last action went well.
+import { tellsOfTrouble } from "../../../base/words.ts";
 import type { Signs } from "../../../protocol/page.ts";
 import { contentOf, nameOf, shorten } from "../dom/names.ts";
 import { isPassword, statesOf } from "../dom/states.ts";
@@ -6,13 +7,13 @@ import { activeElement, lineage, shadowRoots } from "../dom/tree.ts";
 import { isSeen } from "../dom/visible.ts";
 
 const MOST_MESSAGES = 12;
+const MOST_FIELDS = 60;
+const TEXT_FIELD = "textarea, input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button])";
 const LONGEST = 200;
 const CANDIDATES =
   "[role=alert], [role=status], [aria-live], [class*=error i], [class*=invalid i], [class*=danger], .negative, [id*=error i]";
 const TROUBLE_MARK = /(^|[\s_-])(errors?|invalid|danger|negative)(box|message|msg|text)?($|[\s_-])/i;
 const SUCCESS_MARK = /success|positive/i;
-const TROUBLE_WORDS =
-  /\b(error|fail\w*|invalid|required|must|cannot|can't|couldn't|not|already|taken|wrong|denied|expired|too)\b/i;
 const SUCCESS_WORDS = /\b(success\w*|saved|created|added|updated|deleted|removed|sent|done|thanks?)\b/i;
 const CONTROL = "a, button, input, select, textarea, [role=button], [role=menuitem]";
 
@@ -33,7 +34,7 @@ function isComplaint(element: Element, text: string): boolean | undefined {
     );
   }
   if (!isLive) return undefined;
-  const tellsOfSuccess = SUCCESS_MARK.test(marksOf(element)) || (SUCCESS_WORDS.test(text) && !TROUBLE_WORDS.test(text));
+  const tellsOfSuccess = SUCCESS_MARK.test(marksOf(element)) || (SUCCESS_WORDS.test(text) && !tellsOfTrouble(text));
   return isAlert && !tellsOfSuccess;
 }
 
@@ -59,6 +60,7 @@ export function signs(): Signs {
   }
   return {
     asksPassword: everywhere("input[type=password]").some(isSeen),
+    fields: everywhere(TEXT_FIELD).slice(0, MOST_FIELDS).filter(isSeen).map((field) => nameOf(field)),
     messages: [...found.values(), ...invalidFields()],
   };
 }

@@ -1,10 +1,11 @@
 // Targets for an element that will still mean it in another visit to the page.
+import { placesOf } from "../../../base/words.ts";
 import type { DurableTarget, ElementNames, Exactness, Query } from "../../../protocol/page.ts";
 import { isClickable } from "../dom/clickable.ts";
 import { contentOf, labelOf, nameOf, placeholderOf, shorten } from "../dom/names.ts";
 import { CONTROLS, FIELDS, roleOf } from "../dom/roles.ts";
 import { isRow, type Row, rowOf, textsOf } from "../dom/rows.ts";
-import { lineage } from "../dom/tree.ts";
+import { isTag, lineage } from "../dom/tree.ts";
 import { allMatches, bestOf, exactOnly, withoutBadge } from "./match.ts";
 
 type Way = Query & { exact?: Exactness };
@@ -49,6 +50,8 @@ function namesFor(element: Element): Way[] {
     fits(label) && { label },
     fits(placeholder) && { placeholder },
     fits(text) && { text },
+    // A menu that is drawn as a combobox often has no name but what it says.
+    element.role === "combobox" && !name && fits(contentOf(element)) && { role, name: contentOf(element) },
     !role && isClickable(element) && byRole("clickable", nameOf(element, "clickable")),
     // An empty name keeps a control that has one from standing in for it.
     role && !name && (isControl && !FIELDS.has(role) ? { role, name } : { role }),
@@ -143,10 +146,14 @@ function wordless(element: Element, scope?: Element): Way | undefined {
 
 /** The element within its row, by words that the other rows have too if there are any. */
 function innerWay(element: Element, row: Element, ownTexts: string[]): Way {
-  const isShared = (way: Way) => !Object.values(way).some((words) => ownTexts.includes(String(words)));
-  const names = CONTROLS.has(roleOf(element)) || isClickable(element) ? namesFor(element) : [];
+  const role = roleOf(element);
+  const holdsOwn = (words: string) => ownTexts.some((text) => placesOf(text, words).length > 0);
+  // "Delete Ann Lee" is "Delete" and something more in every row.
+  const [lead = ""] = ownTexts.reduce((rest, text) => rest.replace(text, "\n"), nameOf(element, role)).split("\n");
+  const byLead = role && /\p{L}/u.test(lead) ? [{ role, name: lead.trim(), exact: "words" as const }] : [];
+  const names = CONTROLS.has(role) || isClickable(element) ? [...namesFor(element), ...byLead] : [];
   const alone = names.filter((name) => isOnly(element, name, row));
-  return alone.find(isShared) ?? wordless(element, row) ?? alone[0] ?? { css: pathOf(element, row) };
+  return alone.find((way) => !holdsOwn(Object.values({ ...way, role: "", exact: "" }).join(" "))) ?? wordless(element, row) ?? alone[0] ?? { css: pathOf(element, row) };
 }
 
 function inRow(element: Element): ElementNames["row"] {
@@ -174,5 +181,5 @@ export function namesOf(element: Element): ElementNames {
   const row = inRow(element);
   const steady = CONTROLS.has(role) ? undefined : steadyTarget(element, row);
   const name = nameOf(element, role) || (role ? "" : contentOf(element));
-  return { role, name: shorten(name, LONGEST_NAME), origin, durable: durableTarget(element), steady, row };
+  return { role, name: shorten(name, LONGEST_NAME), origin, oneLine: isTag(element, "input"), durable: durableTarget(element), steady, row };
 }
