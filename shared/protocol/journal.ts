@@ -107,7 +107,8 @@ export interface TaskResults {
   listSteps: object[];
   typingPassword: boolean;
   beginStep: void;
-  endStep: { problem?: string; wrote: boolean; opened?: number };
+  /** `again`: it did nothing, and is to be done in the new tab that is now attached. */
+  endStep: { problem?: string; again?: true; wrote: boolean; opened?: number };
   endCheck: void;
 }
 

@@ -166,6 +166,15 @@ describe("a task that was done once", () => {
     expect(desk.tickets).toEqual(["Bug 12", "Bug 123", "Slow search"]);
   });
 
+  test("takes either of two links to the same page, but does not choose between two that differ", async () => {
+    await doTask(mcp, `${goTo("/tickets")} await click("text=New ticket"); await pageText("h1")`);
+    const tool = await saveTask(mcp, "open_form", { read_only: true });
+    desk.extra = '<a href="/tickets/new">New ticket</a>';
+    expect((await call(tool)).output.result).toBe("New ticket");
+    desk.extra = '<a href="/archive/all">New ticket</a>';
+    expectFailure(await call(tool), 2, /ambiguous_target/);
+  });
+
   test("never keeps a password, which becomes an input", async () => {
     const steps = await doTask(
       mcp,
@@ -254,6 +263,14 @@ describe("a replay fails at the step, and changes nothing more", () => {
       "<script>oninput = () => (onbeforeunload = (event) => event.preventDefault()); onsubmit = () => (onbeforeunload = null)</script>";
     expectFailure(await call(create, { ...TICKET, title: "Help!" }), 6, /invalid/);
     expect(await call(create, TICKET)).toMatchObject({ status: "completed" });
+
+    // Once the user has had the tab in front of them, what is in the form may be theirs.
+    const { tab_id } = await call(create, { ...TICKET, title: "Help!" });
+    await mcp.must("show_tab", { tab_id });
+    const next = await call(create, { ...TICKET, title: "Another" });
+    expect([next.status, next.tab_id === tab_id]).toEqual(["completed", false]);
+    const code = 'const kept = await js(() => document.querySelector("input").value); await js("onbeforeunload = null"); await closeTab(); kept';
+    expect((await mcp.must("browser_repl", { tab_id, code })).value).toBe("Help!");
   });
 });
 

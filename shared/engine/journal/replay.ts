@@ -1,11 +1,13 @@
+import { BLANK } from "../../policy/sites.ts";
 import type { Expectation, TaskResults } from "../../protocol/journal.ts";
 import type { Call } from "../call/call.ts";
 import type { Caller } from "../gate/caller.ts";
+import { newTab } from "../gate/targets.ts";
 import { PageAccess } from "../page/access.ts";
 import { signsOf } from "../page/signs.ts";
 import type { Tab } from "../tab/tab.ts";
 import { TabActivity } from "./activity.ts";
-import { ReplayedStep, type Stage } from "./replayed-step.ts";
+import { KEPT_BY_PAGE, ReplayedStep, type Stage } from "./replayed-step.ts";
 
 const replays = new WeakMap<Call, Replay>();
 
@@ -41,6 +43,12 @@ export class Replay {
     const home = address ?? this.#began.address;
     const step = new ReplayedStep(this.#caller, stage, { expected, at, home, byAddress: address !== undefined, types });
     const problem = await step.problem();
+    if (problem === KEPT_BY_PAGE && this.#call.client && !this.#call.check) {
+      // The user has had that tab in front of them, so the work in it may be theirs.
+      await newTab(this.#caller, BLANK, true);
+      this.#call.tab = this.#caller.attachedTab;
+      return { again: true, wrote: false };
+    }
     if (expected.writes) stage.uncreditedFrom = Date.now();
     return { problem, opened: step.effects.opened, wrote: step.wrote };
   }

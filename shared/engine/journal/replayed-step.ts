@@ -30,6 +30,8 @@ const HINT_MS = 1500;
 /** A page's messages come with no event. */
 const GLANCE_MS = 200;
 
+export const KEPT_BY_PAGE = "the page may hold unsaved work, and was not left";
+
 /** One tab's part in a replay. */
 export interface Stage {
   activity: TabActivity;
@@ -85,6 +87,7 @@ export class ReplayedStep {
     const tab = this.#tab;
     const began = clock.now();
     let busyAt = began;
+    let lacked: string | undefined;
     if (this.#isPlainTyping()) return undefined;
     if (tab.connection && !tab.page?.navigating()) await this.#unlessDialog(tab.connection.timersRun());
     for (; ; await this.#nextChange()) {
@@ -101,6 +104,8 @@ export class ReplayedStep {
 
       const { wrong, lacking } = this.#find(signs);
       if (wrong) return wrong;
+      if (!signs && timeIsUp) return lacking ?? lacked ?? "time ran out before its outcome could be seen";
+      lacked = lacking;
       // What is lacking may be waiting for an answer, though not for that of a request that never ends.
       if (this.#happened.requests.some(({ doneAt }) => !doneAt) && clock.now() - began < TIMING.commandMs)
         busyAt = clock.now();
@@ -189,8 +194,9 @@ export class ReplayedStep {
     // A form that an earlier failure left half filled must not block every later call.
     const accept = dialog.type === "beforeunload" && this.#step.byAddress && untouched;
     await connection?.send("Page.handleJavaScriptDialog", { accept }).catch(ignore);
+    if (dialog.type === "beforeunload" && this.#step.byAddress) return accept ? undefined : KEPT_BY_PAGE;
     const { message, type } = viewDialog(this.#call.rights(), dialog);
-    return accept ? undefined : `the page showed a dialog, now dismissed: ${message || type}`;
+    return `the page showed a dialog, now dismissed: ${message || type}`;
   }
 
   async #nextChange(): Promise<void> {

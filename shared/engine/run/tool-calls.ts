@@ -161,6 +161,7 @@ export class ToolCalls {
       call.defer(() => caller.close());
       const run = await prepareInWorker(this.#workers, catalog, caller, custom);
       const conclude = (ending: Ending) => {
+        call.client?.tabForNamespace.set(custom.file.namespace, (call.tab ?? tab).id);
         const worked = ending.status === "completed" || call.check?.outcome?.status === "passed_to_write";
         if (worked || ending.code === "step_failed")
           this.#health.note(live.id, worked ? undefined : call.trace.latestStep);

@@ -12,7 +12,7 @@ import { outline } from "./seeing/outline.ts";
 import { libraries, read } from "./seeing/read.ts";
 import { signs, typingPassword } from "./seeing/signs.ts";
 import { readTable } from "./seeing/text.ts";
-import { namesOf } from "./targets/durable.ts";
+import { linkOf, namesOf } from "./targets/durable.ts";
 import { introduceAll, match, nearest } from "./targets/locate.ts";
 import { isShown } from "./targets/match.ts";
 import { elementOf, frameIds, heldElement, idOf, idOfNode, mention, newestId, noteUse } from "./targets/refs.ts";
@@ -23,6 +23,7 @@ const reading = {
   readTable,
   isShown,
   hidesText: (element: Element) => !isShown(element) && element.textContent.trim() !== "",
+  linkOf,
   note: (element: Element) => ({ names: namesOf(element), password: isPassword(element) }),
 };
 

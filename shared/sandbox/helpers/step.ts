@@ -126,7 +126,8 @@ async function runStep(
   if (!isAction({ action })) return value;
   const address = isByAddress({ action }) ? String(args[0]) : undefined;
   const types = isTyping({ action });
-  const { problem, wrote, opened } = await context.ask("endStep", { expected, address, types });
+  const { problem, again, wrote, opened } = await context.ask("endStep", { expected, address, types });
+  if (again) return runStep(context, step, run);
   if (wrote && replaying.check === "to_write") await endCheck(context, "passed_to_write");
   if (wrote && replaying.check) throw await failure(context, step, "it tried to write, which the check blocked");
   if (wrote) replaying.written.push(n);

@@ -183,3 +183,9 @@ export function namesOf(element: Element): ElementNames {
   const name = nameOf(element, role) || (role ? "" : contentOf(element));
   return { role, name: shorten(name, LONGEST_NAME), origin, oneLine: isTag(element, "input"), durable: durableTarget(element), steady, row };
 }
+
+/** The page that a link leads to. One that stays on this page is a button in disguise, and gives `null`. */
+export function linkOf(element: Element): string | null {
+  if (!isTag(element, "a") || !/^https?:/.test(element.href) || element.hasAttribute("onclick")) return null;
+  return element.href.split("#")[0] === location.href.split("#")[0] ? null : element.href;
+}
