@@ -117,7 +117,7 @@ declare function readFile(path: string, options?: { encoding?: string }): Promis
 /** Writes a file, text as UTF-8, and returns its full path, which `uploadFile` takes. A relative path is in the scratch folder, unless the working folder is an allowed one. A tool that uses it does not run on Kernel. */
 declare function writeFile(path: string, textOrBytes: string | ArrayBuffer | ArrayBufferView): Promise<string>;
 
-/** One step of a saved tool. Names in its target must match whole. It waits for the effects that are listed, such as `{writes: "POST /issues/new 303", goesTo: "/issues/:id"}`, and gives the helper's value, or the tab that it opened. A missing target or effect, a refused write, a new error message or a sign-in page throws `step_failed`. A check stops at the first step with `writes`. A tool that uses it does not run on Kernel. */
+/** One step of a saved tool. Names in its target must match whole, and a line break never presses Enter. It waits for the effects that are listed, such as `{writes: "POST /issues/new 303", goesTo: "/issues/:id"}`, and gives the helper's value, or the tab that it opened. A missing target or effect, a refused write, a new error message or a sign-in page throws `step_failed`. A check stops at the first step with `writes`. A tool that uses it does not run on Kernel. */
 declare function step(n: number, action: () => unknown, expected?: xwebmcp.Expectation): Promise<xwebmcp.Data>;
 
 /** Runs code once in the page, awaits it and returns its value. A function is sent as text, so pass it values in `arg`. `NaN`, `-0`, bigints, Sets, Maps and Errors survive; a DOM node becomes `undefined`. */

@@ -29,7 +29,11 @@ function wasRetried(step: JournalStep, later: JournalStep[]): boolean {
 function wasOverwritten(step: JournalStep, later: JournalStep[]): boolean {
   const until = later.findIndex((other) => !isTyping(other));
   const clears = ({ args: [, options] }: JournalStep) => !isRecord(options) || options.clearFirst !== false;
-  return step.action === "fillInput" && isTyping(step) && later.slice(0, until < 0 ? undefined : until).some((other) => sameDeed(step, other) && clears(other));
+  return (
+    step.action === "fillInput" &&
+    isTyping(step) &&
+    later.slice(0, until < 0 ? undefined : until).some((other) => sameDeed(step, other) && clears(other))
+  );
 }
 
 /** Enter gets a step of its own, so that a line break in an input can never send a form. */

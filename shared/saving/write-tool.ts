@@ -83,7 +83,9 @@ function bodyOf(steps: JournalStep[], inputs: Inputs, readOnly: boolean): string
     const beforeRead = next !== undefined && isRead(next);
     const around = {
       beforeDialog: next?.action === "handleDialog",
-      filled: steps.slice(0, index).flatMap(({ action, elements: [field] }) => (action === "fillInput" && field ? field.name : [])),
+      filled: steps
+        .slice(0, index)
+        .flatMap(({ action, elements: [field] }) => (action === "fillInput" && field ? field.name : [])),
       beforeWrite: later.some(wrote),
       afterPassword: before?.effects.asksPassword === true,
     };

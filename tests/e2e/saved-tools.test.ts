@@ -269,7 +269,8 @@ describe("a replay fails at the step, and changes nothing more", () => {
     await mcp.must("show_tab", { tab_id });
     const next = await call(create, { ...TICKET, title: "Another" });
     expect([next.status, next.tab_id === tab_id]).toEqual(["completed", false]);
-    const code = 'const kept = await js(() => document.querySelector("input").value); await js("onbeforeunload = null"); await closeTab(); kept';
+    const code =
+      'const kept = await js(() => document.querySelector("input").value); await js("onbeforeunload = null"); await closeTab(); kept';
     expect((await mcp.must("browser_repl", { tab_id, code })).value).toBe("Help!");
   });
 });
@@ -392,6 +393,7 @@ test("a task is saved, checked and replayed in a browser that has no extension",
   await doTask(remote, `${goTo("/tickets/new")} await fillInput({ label: "Title" }, "Shown"); await click("button")`);
   const { tool, proof } = await saveTask(remote, "remote", { inputs: { title: "Shown" } });
   expect(proof).toEqual({ status: "passed_to_write", step: 3 });
+  expect((await remote.must("list_tabs")).tabs).toHaveLength(1);
   await remote.must("invoke_tool", { tool, input: { title: "Replayed" } });
   expectFailure(await remote.call("invoke_tool", { tool, input: { title: "Shown" } }), 3, /That title is taken/);
   expect(desk.made.map(({ title }) => title)).toEqual(["Shown", "Replayed"]);

@@ -6,7 +6,8 @@ import { describeStep, fingerprintOf } from "../../shared/saving/steps.ts";
 import { writeTool } from "../../shared/saving/write-tool.ts";
 
 const SITE = "https://shop.example";
-const HELPERS = "gotoUrl newTab pressKey click fillInput selectOption setChecked uploadFile pageText js switchTab currentTab";
+const HELPERS =
+  "gotoUrl newTab pressKey click fillInput selectOption setChecked uploadFile pageText js switchTab currentTab";
 
 const named = (role, name, more = {}) => ({ role, name, durable: { role, name }, ...more });
 const goTo = (path, effects = {}) => ({ action: "gotoUrl", args: [SITE + path], effects });
@@ -252,9 +253,21 @@ describe("the steps that are saved", () => {
   test("leave out a text that the form objected to, and press Enter by themselves", async () => {
     const objection = { says: [{ text: "Too short", complaint: true }] };
     const search = act("fillInput", named("searchbox", "Find", { oneLine: true }), "tea\n");
-    const deeds = [goTo("/"), fill("Name", "n"), click("Save", objection), fill("Name", "name"), click("Save", { requests: [post("/save", 200)] }), search];
+    const deeds = [
+      goTo("/"),
+      fill("Name", "n"),
+      click("Save", objection),
+      fill("Name", "name"),
+      click("Save", { requests: [post("/save", 200)] }),
+      search,
+    ];
     const calls = await save(deeds, { inputs: { query: "tea\n" } }).run({ query: "rye" });
-    expect(calls.slice(1).map((call) => call.at(-1))).toEqual(["name", { role: "button", name: "Save" }, "rye", "Enter"]);
+    expect(calls.slice(1).map((call) => call.at(-1))).toEqual([
+      "name",
+      { role: "button", name: "Save" },
+      "rye",
+      "Enter",
+    ]);
   });
 
   test("follow a popup and come back", async () => {
@@ -288,5 +301,9 @@ test("a pattern leaves open what varies, and nothing else", () => {
   const says = messagePattern("Saved Red tea as #12 at 10:32", ["Red tea"]);
   expect([fitsMessage(says, "Saved X as #130 at 9:05"), fitsMessage(says, "X is taken")]).toEqual([true, false]);
   const like = (text) => fitsMessage("Assigned to Ann Lee", text);
-  expect([like("Assigned to Bo Ek"), like("Assigned to Ann Lee failed"), like("Nobody is free")]).toEqual([true, false, false]);
+  expect([like("Assigned to Bo Ek"), like("Assigned to Ann Lee failed"), like("Nobody is free")]).toEqual([
+    true,
+    false,
+    false,
+  ]);
 });

@@ -156,10 +156,12 @@ export class Journal {
 
   steps(): JournalStep[] {
     const secrets = this.#entries.flatMap(({ deed }) => deed.secret ?? []);
-    return this.#entries.map(({ n, deed, at, url, place: { activity }, happened, says, closed, asksPassword, awaited }) => {
-      const effects = { ...activity.effectsOf(happened ?? activity.between(at), at), says, closed, asksPassword };
-      return { ...deed, n, tab: activity.tab.id, url: withoutPasswords(url, secrets), effects, awaited };
-    });
+    return this.#entries.map(
+      ({ n, deed, at, url, place: { activity }, happened, says, closed, asksPassword, awaited }) => {
+        const effects = { ...activity.effectsOf(happened ?? activity.between(at), at), says, closed, asksPassword };
+        return { ...deed, n, tab: activity.tab.id, url: withoutPasswords(url, secrets), effects, awaited };
+      },
+    );
   }
 
   clear(): void {
@@ -173,7 +175,14 @@ export class Journal {
 
   #open(tab: Tab, arrival: string | undefined): Place {
     const { addressed, address } = tab;
-    const place = { activity: new TabActivity(tab, this.#rights), addressed, address, messages: [], fields: [], arrival };
+    const place = {
+      activity: new TabActivity(tab, this.#rights),
+      addressed,
+      address,
+      messages: [],
+      fields: [],
+      arrival,
+    };
     this.#places.set(tab, place);
     const isOurs = () => Date.now() <= place.activity.notingUntil;
     this.#stops.push(tab.popups.on((popup) => isOurs() && this.#open(popup, undefined)));
@@ -182,7 +191,16 @@ export class Journal {
 
   #push(place: Place, deed: Deed, at: number): Entry {
     const chars = JSON.stringify(deed).length;
-    const entry: Entry = { n: ++this.#count, deed, chars, at, url: place.activity.addressAt(at), place, fields: place.fields, says: [] };
+    const entry: Entry = {
+      n: ++this.#count,
+      deed,
+      chars,
+      at,
+      url: place.activity.addressAt(at),
+      place,
+      fields: place.fields,
+      says: [],
+    };
     this.#entries.push(entry);
     let total = this.#entries.reduce((sum, each) => sum + each.chars, 0);
     while (this.#entries.length > KEPT.steps || total > KEPT.chars) total -= this.#entries.shift()?.chars ?? total;

@@ -33,7 +33,10 @@ export class Replay {
     this.#call.trace.latestStep = n;
     const stage = await this.#stage();
     // What a popup already shows, or a page on which one step is being tried, is not that step's doing.
-    if (n > 1 && !stage.activity.tab.page?.dialog) stage.signs ??= await PageAccess.of(this.#caller).then(signsOf).catch(() => undefined);
+    if (n > 1 && !stage.activity.tab.page?.dialog)
+      stage.signs ??= await PageAccess.of(this.#caller)
+        .then(signsOf)
+        .catch(() => undefined);
     this.#began = { at: Date.now(), address: stage.activity.tab.address };
   }
 

@@ -120,7 +120,13 @@ export class ReplayedStep {
   #isPlainTyping(): boolean {
     const { expected, types } = this.#step;
     const { page } = this.#tab;
-    return types && Object.values(expected).every((value) => value === true) && !expected.asksPassword && !page?.dialog && !page?.navigating();
+    return (
+      types &&
+      Object.values(expected).every((value) => value === true) &&
+      !expected.asksPassword &&
+      !page?.dialog &&
+      !page?.navigating()
+    );
   }
 
   get #happened() {
@@ -142,8 +148,10 @@ export class ReplayedStep {
     const { requests, moves } = this.#happened;
     const answered = listOf(expected.writes).filter((line) => / \d{3}$/.test(line));
     // A write that was not shown, or had no answer then, may be a long poll.
-    const mayMatter = (sent: Watched) => isWrite(sent) && !types && sent.documentAt < at && Date.now() - sent.at < TIMING.loadMs;
-    const matters = (sent: Watched) => sent.navigates || this.#fits(answered, sent) || this.#fits(expected.loads, sent) || mayMatter(sent);
+    const mayMatter = (sent: Watched) =>
+      isWrite(sent) && !types && sent.documentAt < at && Date.now() - sent.at < TIMING.loadMs;
+    const matters = (sent: Watched) =>
+      sent.navigates || this.#fits(answered, sent) || this.#fits(expected.loads, sent) || mayMatter(sent);
     const sent = requests.find((each) => !each.doneAt && matters(each));
     const { page } = this.#tab;
     if (sent && page) return nameOf(sent);

@@ -50,8 +50,12 @@ function isSameThing(asked: string, reached: string): boolean {
 /** As in `/orders/failed` or `/settings?error=1`. */
 function troubleIn(address: string): string | undefined {
   const url = parseWebUrl(address);
-  const keys = [...(url?.searchParams ?? [])].flatMap(([key, value]) => (["", "0", "false"].includes(value) ? [] : key));
-  return [url?.pathname.split("/").at(-1), ...keys].find((part) => /^(err(ors?)?|fail(ed|ure)|denied)$/.test(part ?? ""));
+  const keys = [...(url?.searchParams ?? [])].flatMap(([key, value]) =>
+    ["", "0", "false"].includes(value) ? [] : key,
+  );
+  return [url?.pathname.split("/").at(-1), ...keys].find((part) =>
+    /^(err(ors?)?|fail(ed|ure)|denied)$/.test(part ?? ""),
+  );
 }
 
 export interface Journey {
@@ -67,7 +71,8 @@ export interface Journey {
 export function placeProblem({ goesTo, writes }: Expectation, { home, byAddress, loaded, moved, now }: Journey) {
   const here = addressPattern(now, home);
   const trouble = moved && writes && troubleIn(now);
-  if (trouble && trouble !== troubleIn(home) && !goesTo?.includes(trouble)) return `it led to ${here}, whose address says "${trouble}"`;
+  if (trouble && trouble !== troubleIn(home) && !goesTo?.includes(trouble))
+    return `it led to ${here}, whose address says "${trouble}"`;
   if (goesTo !== undefined) {
     if (!moved && !byAddress) return `it stayed on ${here}, and did not go to ${goesTo}`;
     const asAsked = byAddress && addressPattern(home, home) === here;
@@ -105,8 +110,12 @@ export function unfinishedIn({ says, closes }: Expectation, { before, now, wrote
   if (!wrote) return undefined;
   const known = listOf(says);
   const isKnown = ({ text }: { text: string }) => known.some((pattern) => fitsMessage(pattern, text));
-  const news = now.messages.some(isKnown) ? [] : now.messages.filter(({ text }) => !before?.messages.some((old) => old.text === text));
+  const news = now.messages.some(isKnown)
+    ? []
+    : now.messages.filter(({ text }) => !before?.messages.some((old) => old.text === text));
   const notice = news.find(({ text }) => known.length > 0 || tellsOfTrouble(text));
   if (notice) return `the page says: ${notice.text}`;
-  return closes !== undefined && now.fields.includes(closes) ? `the form is still there, with its field ${closes}` : undefined;
+  return closes !== undefined && now.fields.includes(closes)
+    ? `the form is still there, with its field ${closes}`
+    : undefined;
 }

@@ -1,7 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import { ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
-import { within } from "../../base/waiting.ts";
+import { until, within } from "../../base/waiting.ts";
 import muzzleCode from "../../page/muzzle.ts?bundle";
 import { BLANK } from "../../policy/sites.ts";
 import { isWrite } from "../../saving/steps.ts";
@@ -79,9 +79,16 @@ export class WriteBlock {
       };
       await Promise.all([...page.frames.values()].map(seal));
       await send("Page.navigate", { url: BLANK });
+      // Chrome drops a request to close that it has handed to the departing document.
+      await until(
+        tab.changes,
+        () => this.#connection.closed || (tab.address === BLANK && page.readyState === "complete"),
+        { ms: TIMING.answerMs },
+      );
     };
     return (this.#ending ??= within(leave(), { ms: TIMING.answerMs }).then(async () => {
       if (!tab.closed) await tab.driver.closeTab(tab.id).catch(ignore);
+      await until(tab.changes, () => tab.closed, { ms: TIMING.loadMs });
       for (const stop of this.#stops) stop();
     }));
   }

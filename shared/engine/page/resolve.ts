@@ -26,7 +26,9 @@ async function introduce(access: PageAccess, elements: Held[]): Promise<string> 
 
 /** A page may link to a thing twice, as from a list and from a tree beside it. Which is taken is then no guess. */
 async function leadToOnePlace(access: PageAccess, elements: Held[]): Promise<boolean> {
-  const each = elements.map((held) => revisit(access, held, (world) => world.askElement<string | null>(held.id, "linkOf")));
+  const each = elements.map((held) =>
+    revisit(access, held, (world) => world.askElement<string | null>(held.id, "linkOf")),
+  );
   const links = await Promise.all(each);
   return links.every((link) => link !== null && link === links[0]);
 }
@@ -45,7 +47,8 @@ async function choose(access: PageAccess, target: PageTarget, pick: Pick, patien
     return { problem: `${which} hidden`, missing: "hidden" };
   }
   if (count === 1 || takesFirst) return first;
-  if ("query" in target && target.exact && count === elements.length && (await leadToOnePlace(access, elements))) return first;
+  if ("query" in target && target.exact && count === elements.length && (await leadToOnePlace(access, elements)))
+    return first;
   const listed = await introduce(access, elements.slice(0, LISTED));
   const matches = `The target matches ${count} ${isHidden ? "hidden" : "visible"} elements`;
   const advice = "Nothing was done. Use one of these refs, or add within or nth.";

@@ -16,7 +16,11 @@ async function askEach<Value>(access: PageAccess, name: string): Promise<Value[]
 export async function signsOf(access: PageAccess): Promise<Signs | undefined> {
   const all = await askEach<Signs>(access, "signs");
   if (all.length === 0) return undefined;
-  return { asksPassword: all.some((each) => each.asksPassword), fields: all.flatMap((each) => each.fields), messages: all.flatMap((each) => each.messages) };
+  return {
+    asksPassword: all.some((each) => each.asksPassword),
+    fields: all.flatMap((each) => each.fields),
+    messages: all.flatMap((each) => each.messages),
+  };
 }
 
 /** In doubt, yes. */

@@ -60,7 +60,10 @@ export function signs(): Signs {
   }
   return {
     asksPassword: everywhere("input[type=password]").some(isSeen),
-    fields: everywhere(TEXT_FIELD).slice(0, MOST_FIELDS).filter(isSeen).map((field) => nameOf(field)),
+    fields: everywhere(TEXT_FIELD)
+      .slice(0, MOST_FIELDS)
+      .filter(isSeen)
+      .map((field) => nameOf(field)),
     messages: [...found.values(), ...invalidFields()],
   };
 }

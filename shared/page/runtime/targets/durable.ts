@@ -153,7 +153,11 @@ function innerWay(element: Element, row: Element, ownTexts: string[]): Way {
   const byLead = role && /\p{L}/u.test(lead) ? [{ role, name: lead.trim(), exact: "words" as const }] : [];
   const names = CONTROLS.has(role) || isClickable(element) ? [...namesFor(element), ...byLead] : [];
   const alone = names.filter((name) => isOnly(element, name, row));
-  return alone.find((way) => !holdsOwn(Object.values({ ...way, role: "", exact: "" }).join(" "))) ?? wordless(element, row) ?? alone[0] ?? { css: pathOf(element, row) };
+  return (
+    alone.find((way) => !holdsOwn(Object.values({ ...way, role: "", exact: "" }).join(" "))) ??
+    wordless(element, row) ??
+    alone[0] ?? { css: pathOf(element, row) }
+  );
 }
 
 function inRow(element: Element): ElementNames["row"] {
@@ -181,7 +185,15 @@ export function namesOf(element: Element): ElementNames {
   const row = inRow(element);
   const steady = CONTROLS.has(role) ? undefined : steadyTarget(element, row);
   const name = nameOf(element, role) || (role ? "" : contentOf(element));
-  return { role, name: shorten(name, LONGEST_NAME), origin, oneLine: isTag(element, "input"), durable: durableTarget(element), steady, row };
+  return {
+    role,
+    name: shorten(name, LONGEST_NAME),
+    origin,
+    oneLine: isTag(element, "input"),
+    durable: durableTarget(element),
+    steady,
+    row,
+  };
 }
 
 /** The page that a link leads to. One that stays on this page is a button in disguise, and gives `null`. */

@@ -71,7 +71,8 @@ export const fillHelpers: Helper[] = [
         const found = await target.until<{ field: Located; isOneLine: boolean }>(deadline, WANTED, "fieldFor", text);
         const field = new PageElement(context, found.value.field);
         const submits = found.value.isOneLine && text.endsWith("\n");
-        if (submits && context.literalText) throw new CodedError("input_mismatch", "The field takes one line, and the text ends with a line break.");
+        if (submits && context.literalText)
+          throw new CodedError("input_mismatch", "The field takes one line, and the text ends with a line break.");
         return inTurn(context, async () => {
           const filled = await fill(context, field, submits ? text.slice(0, -1) : text, how);
           if (submits) await sendKeys(context, { press: "Enter" }, field.sessionId);
