@@ -40,6 +40,7 @@ export const recorderRequests = {
   drop: z.object({ id: z.int(), ifIdle: z.boolean() }),
   saw: z.object({
     asksPassword: z.boolean(),
+    fields: z.array(z.string()),
     messages: z.array(z.object({ text: z.string(), complaint: z.boolean() })).max(100),
   }),
 };

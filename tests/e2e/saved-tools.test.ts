@@ -291,7 +291,7 @@ describe("a check", () => {
     desk.delayMs = 500;
     const tabs = async () => (await mcp.must("list_tabs")).tabs.length;
     const [before, workers, tabsBefore] = [writes(), h.site.count("/worker.js"), await tabs()];
-    expect(await check(search)).toMatchObject({ status: "passed" });
+    expect(await check(search)).toEqual({ namespace: "a.localhost", name: "search", status: "passed" });
     expect([h.site.count("/worker.js") - workers, await tabs()]).toEqual([2, tabsBefore]);
     desk.extra = "";
     await call(search, { words: "Bug" });

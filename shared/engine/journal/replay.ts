@@ -1,5 +1,6 @@
 import { BLANK } from "../../policy/sites.ts";
 import type { Expectation, TaskResults } from "../../protocol/journal.ts";
+import { isWrite } from "../../saving/steps.ts";
 import type { Call } from "../call/call.ts";
 import type { Caller } from "../gate/caller.ts";
 import { newTab } from "../gate/targets.ts";
@@ -8,6 +9,7 @@ import { signsOf } from "../page/signs.ts";
 import type { Tab } from "../tab/tab.ts";
 import { TabActivity } from "./activity.ts";
 import { KEPT_BY_PAGE, ReplayedStep, type Stage } from "./replayed-step.ts";
+import { nameOf } from "./verdict.ts";
 
 const replays = new WeakMap<Call, Replay>();
 
@@ -52,6 +54,8 @@ export class Replay {
       this.#call.tab = this.#caller.attachedTab;
       return { again: true, wrote: false };
     }
+    for (const sent of step.effects.requests)
+      if (sent.afterLanding && isWrite(sent)) stage.sentOnLoad.add(nameOf(sent));
     if (expected.writes) stage.uncreditedFrom = Date.now();
     return { problem, opened: step.effects.opened, wrote: step.wrote };
   }
@@ -60,7 +64,11 @@ export class Replay {
     const { tab } = await this.#caller.place();
     const known = this.#stages.get(tab);
     if (known) return known;
-    const stage: Stage = { activity: new TabActivity(tab, this.#caller.rights), uncreditedFrom: 0 };
+    const stage: Stage = {
+      activity: new TabActivity(tab, this.#caller.rights),
+      uncreditedFrom: 0,
+      sentOnLoad: new Set(),
+    };
     this.#call.defer(() => stage.activity.stop());
     this.#stages.set(tab, stage);
     return stage;

@@ -37,6 +37,8 @@ export interface Stage {
   activity: TabActivity;
   /** Writes from this time on have not been credited to a step. */
   uncreditedFrom: number;
+  /** The writes that its pages have sent as they loaded. */
+  sentOnLoad: Set<string>;
   /** As the last step left them. */
   signs?: Signs | undefined;
 }
@@ -74,7 +76,13 @@ export class ReplayedStep {
 
   get effects() {
     const { activity } = this.#stage;
-    return activity.effectsOf(this.#happened, this.#step.at);
+    const effects = activity.effectsOf(this.#happened, this.#step.at);
+    // A page may try again what a check has blocked. Outside a check, the same address may also take the real write.
+    const isRoutine = (sent: SentRequest) => this.#call.check && this.#stage.sentOnLoad.has(nameOf(sent));
+    const requests = effects.requests.map(
+      (sent): SentRequest => (isRoutine(sent) ? { ...sent, afterLanding: true } : sent),
+    );
+    return { ...effects, requests };
   }
 
   get wrote(): boolean {
