@@ -11,7 +11,7 @@ export type Arm = (typeof ARMS)[number];
 const CLI = fileURLToPath(new URL("../../../dist/host/cli.js", import.meta.url));
 
 /** An agent that changed the library would change the runs after it. */
-const WITHHELD_TOOLS = ["install_tool", "remove_tool"];
+const WITHHELD_TOOLS = ["save_tool", "install_tool", "remove_tool"];
 
 /** Agents start their servers with a bare environment, so the home is passed on by name. */
 export const SERVER_ENV: Record<string, string> = process.env.XWEBMCP_HOME
