@@ -1,5 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Command, Help, type Option } from "commander";
+import { addBrowserOptions } from "../host/cli/browser-options.ts";
+import { program } from "../host/cli/program.ts";
 import { PROMPTS } from "../host/mcp/prompts.ts";
 import { type Effect, inputSchemaOf, type ToolRecord } from "../host/mcp/record.ts";
 import { skillText } from "../host/mcp/skill.ts";
@@ -67,7 +70,34 @@ function helperReference(): string {
   return [helperTable(HELPERS), note, "## In cells only", helperTable(REPL_API)].join("\n\n");
 }
 
+const sharedOptions = new Map(addBrowserOptions(new Command()).options.map((option) => [option.flags, option]));
+
+const optionRow = (option: Option) => [`\`${option.flags}\``, new Help().optionDescription(option)];
+
+function commandSections(command: Command, path: string): string[] {
+  if (command.commands.length > 0) {
+    return command.commands.flatMap((inner) => commandSections(inner, `${path} ${inner.name()}`.trim()));
+  }
+  const rows = [
+    ...command.registeredArguments.map((each) => [`\`${each.name()}\``, new Help().argumentDescription(each)]),
+    ...command.options.filter((each) => !sharedOptions.has(each.flags)).map(optionRow),
+  ];
+  const reaches = command.options.some((each) => sharedOptions.has(each.flags));
+  return [
+    `## ${path}`,
+    `\`xwebmcp ${path} ${command.usage()}\`: ${command.description()}.`,
+    ...(rows.length > 0 ? [table(["takes", "for"], rows)] : []),
+    ...(reaches ? ["It also takes the [browser options](#browser-options)."] : []),
+  ];
+}
+
+function cliReference(): string {
+  const shared = table(["option", "for"], [...sharedOptions.values()].map(optionRow));
+  return [...commandSections(program, ""), "## Browser options", shared].join("\n\n");
+}
+
 const GENERATED: Record<string, () => string> = {
+  "docs/cli.md": cliReference,
   "docs/helpers.md": helperReference,
   "docs/mcp.md": mcpReference,
 };

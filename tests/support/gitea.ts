@@ -77,7 +77,7 @@ async function send(socketPath: string, method: string, path: string, headers = 
 }
 
 /**
- * A real Gitea on loopback, holding what gitea-seed.ts describes.
+ * A real Gitea on loopback, holding what gitea-seed.ts describes. `publicUrl` is that of a further proxy before it.
  *
  *     const gitea = await startGitea({ subPath: "/git" });
  *     const h = await startHarness({ grants: [gitea.pattern] });
@@ -85,12 +85,13 @@ async function send(socketPath: string, method: string, path: string, headers = 
  *     await mcp.call("open_tab", { url: gitea.url(`/${GITEA_REPO}/issues`) });
  *     await gitea.api(`/repos/${GITEA_REPO}/issues/1`);
  */
-export async function startGitea({ name = "gitea", subPath = "" }: AppAddress = {}) {
+export async function startGitea({ name = "gitea", subPath = "" }: AppAddress = {}, publicUrl?: string) {
   if (!existsSync(GITEA)) throw new Error(`No Gitea at ${GITEA}. Run \`npx tsx scripts/programs.ts gitea\`.`);
   const dir = mkdtempSync(join(tmpdir(), "xw-gitea-"));
   const socketPath = join(dir, "socket");
   const front = await startFront(name, subPath, (url) => ({ socketPath, path: url.slice(subPath.length) }));
-  const commands = commandsIn(dir, front.baseUrl);
+  const baseUrl = publicUrl ?? front.baseUrl;
+  const commands = commandsIn(dir, baseUrl);
   const server = commands.serve();
   let log = "";
   for (const stream of [server.stdout, server.stderr]) stream.on("data", (data) => (log = (log + data).slice(-4000)));
@@ -120,11 +121,11 @@ export async function startGitea({ name = "gitea", subPath = "" }: AppAddress = 
       password,
       api,
       /** The bytes behind one of Gitea's addresses, such as an attachment's `browser_download_url`. */
-      download: (url: string) => send(socketPath, "GET", url.slice(front.baseUrl.length), { authorization }),
+      download: (url: string) => send(socketPath, "GET", url.slice(baseUrl.length), { authorization }),
       /** Outlasts a restart of the browser. */
       logIn: (cdp: Cdp, user = "maintainer") =>
         signIn(cdp, {
-          url: front.url("/user/login"),
+          url: `${baseUrl}/user/login`,
           fields: { "#user_name": user, "#password": password },
           clicks: ["[name=remember]", "form .primary.button"],
           proof: "[data-url$='/user/logout']",

@@ -1,19 +1,7 @@
 import { execFile, spawn } from "node:child_process";
-import { createHash, randomUUID, X509Certificate } from "node:crypto";
-import { once } from "node:events";
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { randomUUID } from "node:crypto";
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { createServer } from "node:https";
-import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -21,6 +9,7 @@ import type { Cdp } from "./cdp.ts";
 import { type AppAddress, forward, startFront } from "./front.ts";
 import { stop, tracked } from "./processes.ts";
 import { signIn } from "./sign-in.ts";
+import { startTlsFront } from "./tls-front.ts";
 import { until } from "./until.ts";
 import { WIKI_PAGES } from "./wiki-seed.ts";
 
@@ -151,25 +140,8 @@ async function startInstallation(installation: Installation) {
 }
 
 /** The tools' patterns are https. Like the real site, the bare domain leads to a portal that is no wiki. */
-async function startTlsFront(dir: string, phpPort: number) {
-  const [keyFile, certFile] = [join(dir, "key.pem"), join(dir, "cert.pem")];
-  const names = ["-subj", "/CN=wikipedia.org", "-addext", "subjectAltName=DNS:wikipedia.org,DNS:*.wikipedia.org"];
-  await run("openssl", [
-    "req",
-    "-x509",
-    "-newkey",
-    "rsa:2048",
-    "-nodes",
-    "-days",
-    "1",
-    "-keyout",
-    keyFile,
-    "-out",
-    certFile,
-    ...names,
-  ]);
-  const cert = readFileSync(certFile);
-  const server = createServer({ key: readFileSync(keyFile), cert }, (incoming, response) => {
+function startPortal(dir: string, phpPort: number) {
+  return startTlsFront("wikipedia.org", dir, (incoming, response) => {
     const { headers, url = "/" } = incoming;
     if (headers.host === "wikipedia.org")
       return response.writeHead(301, { location: "https://www.wikipedia.org/" }).end();
@@ -178,26 +150,18 @@ async function startTlsFront(dir: string, phpPort: number) {
     const secure = { ...headers, "x-forwarded-proto": "https" };
     return forward(incoming, response, { host: "127.0.0.1", port: phpPort, path, headers: secure });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const publicKey = new X509Certificate(cert).publicKey.export({ type: "spki", format: "der" });
-  return { server, fingerprint: createHash("sha256").update(publicKey).digest("base64") };
 }
 
 /** A real MediaWiki on loopback that stands in for Wikipedia, holding `pages` and one ordinary user. */
 export async function startWiki(pages: Record<string, string>) {
   const settings = '$wgArticlePath = "/wiki/$1";';
   const wiki = await startInstallation({ title: "Wikipedia", origin: WIKI, scriptPath: "/w", pages, settings });
-  const { server, fingerprint } = await startTlsFront(wiki.dir, wiki.port);
-  const front = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { browserOptions, close } = await startPortal(wiki.dir, wiki.port);
   return {
     ...wiki,
-    /** Chromium options that lead wikipedia.org here, and trust this one certificate. */
-    browserOptions: {
-      hosts: { "wikipedia.org": front, "*.wikipedia.org": front },
-      flags: [`--ignore-certificate-errors-spki-list=${fingerprint}`],
-    },
+    browserOptions,
     async close() {
-      server.close().closeAllConnections();
+      close();
       await wiki.close();
     },
   };

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { loadavg } from "node:os";
 import { join } from "node:path";
 import { Command, Option } from "commander";
@@ -17,7 +17,7 @@ import { agentBrowser } from "./players/agent-browser.ts";
 import { devtools } from "./players/devtools.ts";
 import { playwright } from "./players/playwright.ts";
 import { xwebmcp } from "./players/xwebmcp.ts";
-import { OURS, results, totalsOf } from "./results.ts";
+import { headline, OURS, results, totalsOf } from "./results.ts";
 import { WIKI_TASKS } from "./wiki-tasks.ts";
 
 const TASKS = [...GITEA_TASKS, ...WIKI_TASKS];
@@ -29,6 +29,7 @@ const PLAYERS: Record<string, (browser: TestBrowser) => Player | Promise<Player>
 };
 const TRANSCRIPTS = join(ROOT, ".cache", "tasks");
 const [TABLE, CHART] = ["docs/task-results.md", "docs/images/tasks.svg"];
+const IN_README = /(?<=<!-- written by npm run bench:tasks -->\n)[^]*(?=<!-- end of the results -->)/;
 
 const some = (flag: string, names: string[]) => new Option(flag, "only these").choices(names).default(names, "all");
 const options = new Command("npm run bench:tasks --")
@@ -40,7 +41,9 @@ const options = new Command("npm run bench:tasks --")
     ),
   )
   .addOption(some("--players <names...>", Object.keys(PLAYERS)))
-  .addOption(new Option("--write", `also write ${TABLE} and ${CHART}`).conflicts(["tasks", "players"]))
+  .addOption(
+    new Option("--write", `also write ${TABLE}, ${CHART} and the README's table`).conflicts(["tasks", "players"]),
+  )
   .parse()
   .opts<{ tasks: string[]; players: string[]; write?: true }>();
 
@@ -88,6 +91,9 @@ console.error(`Every call and reply is in ${TRANSCRIPTS}.`);
 if (options.write) {
   writeFileSync(join(ROOT, TABLE), page);
   writeFileSync(join(ROOT, CHART), chart(totalsOf(runs)));
+  const readme = join(ROOT, "README.md");
+  const section = `\n${headline(runs)}\n\nSee [every figure](${TABLE}) and [the chart](${CHART}).\n\n`;
+  writeFileSync(readme, readFileSync(readme, "utf8").replace(IN_README, section));
 }
 // A missed target is only reported. A task that we got wrong is a failure.
 if (runs.some(({ player, verdict }) => player === OURS && verdict !== "right")) process.exitCode = 1;

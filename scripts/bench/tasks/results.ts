@@ -89,6 +89,19 @@ function byTask(totals: Total[], tasks: string[]): string {
   return table(["calls / tokens / seconds", ...totals.map(({ player, style }) => `${player}, ${style}`)], rows);
 }
 
+/** For the README: the sums, and how they stand against the targets. */
+export function headline(runs: Run[]): string {
+  const totals = totalsOf(runs);
+  const rows = totals.map((total) => [
+    `${total.player === OURS ? `**${OURS}**` : total.player}, ${total.style}`,
+    `${count(total, "right")} of ${total.runs.length}`,
+    String(total.calls),
+    whole(total.tokens),
+    total.seconds.toFixed(1),
+  ]);
+  return `${table(["summed over the tasks", "right", "calls", "tokens", "seconds"], rows)}\n\n${targets(totals)}`;
+}
+
 export function results(runs: Run[], toolLists: Record<string, number>): string {
   const totals = totalsOf(runs);
   const tasks = distinct(runs.map(({ task }) => task));
