@@ -24,7 +24,7 @@ async function inhabit(browser: TestBrowser, name: string) {
   await until(async () => (await browser.connected()).name === name);
 }
 
-const cookieOf = async (mcp: Mcp) => (await post(mcp)).output?.cookie;
+const cookieOf = (mcp: Mcp) => post(mcp).then((reply) => reply.output?.cookie ?? reply);
 
 beforeAll(async () => {
   h = await startHarness({ routes: counterRoutes, grantSites: ["a"] });
