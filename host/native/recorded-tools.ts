@@ -2,7 +2,7 @@
 import { messageOf } from "../../shared/base/errors.ts";
 import { cutChars, isRecord } from "../../shared/base/text.ts";
 import type { Browser } from "../../shared/protocol/browser.ts";
-import type { Choice, SavedTool, SaveRequest, Trial } from "../../shared/protocol/recording.ts";
+import type { Choice, SavedTool, SaveRequest, Trial } from "../../shared/protocol/page/recording.ts";
 import type { Result } from "../../shared/protocol/shapes.ts";
 import { openBrowser } from "../connect/open.ts";
 import { saveSteps } from "../library/saving/save.ts";

@@ -1,4 +1,4 @@
-import { SPECIAL } from "../protocol/special.ts";
+import { SPECIAL } from "../protocol/page/special.ts";
 
 const MAX_DEPTH = 100;
 

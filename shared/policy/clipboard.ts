@@ -1,4 +1,4 @@
-import type { ClipboardAction } from "../protocol/stand-ins.ts";
+import type { ClipboardAction } from "../protocol/page/stand-ins.ts";
 
 export const MODIFIER = { alt: 1, control: 2, meta: 4, shift: 8 };
 

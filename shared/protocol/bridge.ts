@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type FeedResults, feedRequests } from "./library-feed.ts";
 import { isRecord } from "../base/text.ts";
-import { recordingHostRequests, type SavedTool, type Trial } from "./recording.ts";
+import { recordingHostRequests, type SavedTool, type Trial } from "./page/recording.ts";
 import type { ApiOf } from "./validate.ts";
 
 /** Line 0 joins the extension to the native host itself; the host numbers each socket client from 1. */

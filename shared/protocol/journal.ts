@@ -1,6 +1,6 @@
 // A task's steps as they were done, and what a saved tool expects of them when it replays them.
 import * as z from "zod";
-import type { DurableTarget, ElementNames, Signs } from "./page.ts";
+import type { DurableTarget, ElementNames, Signs } from "./page/elements.ts";
 
 /** A page load, a form post, a fetch, or with the method `WS` a WebSocket message, sent to the page's own site. */
 export interface SentRequest {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { browserRequests } from "./browser.ts";
 import type { ErrorCode } from "../base/errors.ts";
 import { type CheckMode, type TaskResults, taskRequests } from "./journal.ts";
-import { type PageResults, pageRequests } from "./page-requests.ts";
+import { type PageResults, pageRequests } from "./page/requests.ts";
 import type { Definition, JsonSchema, Result, ThrownError, Tool, Verdict } from "./shapes.ts";
 import type { ApiOf } from "./validate.ts";
 

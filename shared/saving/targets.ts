@@ -1,5 +1,5 @@
 // Chooses among the ways to name an element, and puts the inputs into the one that is chosen.
-import type { DurableTarget, ElementNames } from "../protocol/page.ts";
+import type { DurableTarget, ElementNames } from "../protocol/page/elements.ts";
 import type { Code } from "./code.ts";
 import { asText, codeOf, findAll, type Input, type Inputs, replaced } from "./inputs.ts";
 

@@ -5,7 +5,11 @@ import { Journal } from "../../../shared/engine/journal/journal.ts";
 import type { Controls } from "../../../shared/engine/serve/control-state.ts";
 import type { Tab } from "../../../shared/engine/tab/tab.ts";
 import type { HostApi } from "../../../shared/protocol/bridge.ts";
-import { type RecordingResults, type RecordingState, recordingRequests } from "../../../shared/protocol/recording.ts";
+import {
+  type RecordingResults,
+  type RecordingState,
+  recordingRequests,
+} from "../../../shared/protocol/page/recording.ts";
 import type { Peer } from "../../../shared/protocol/rpc.ts";
 import { validating } from "../../../shared/protocol/validate.ts";
 import { throttled } from "../throttle.ts";

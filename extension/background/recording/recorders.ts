@@ -1,8 +1,8 @@
 // Keeps a recorder running in every granted document of some tabs.
 import { ignore } from "../../../shared/base/errors.ts";
 import type { Access } from "../../../shared/engine/user/access.ts";
-import type { DurableTarget, ElementNames } from "../../../shared/protocol/page.ts";
-import { namesSchema, type RecorderApi } from "../../../shared/protocol/recording.ts";
+import type { DurableTarget, ElementNames } from "../../../shared/protocol/page/elements.ts";
+import { namesSchema, type RecorderApi } from "../../../shared/protocol/page/recording.ts";
 import { type Dispatch, Peer } from "../../../shared/protocol/rpc.ts";
 import { parseWebUrl } from "../../../shared/tools/patterns.ts";
 import { RECORDER_PORT } from "../../content/port-name.ts";

@@ -10,7 +10,7 @@ import {
   type RecordingState,
   type SavedTool,
   type SaveRequest,
-} from "../../../shared/protocol/recording.ts";
+} from "../../../shared/protocol/page/recording.ts";
 import { unknownMethod } from "../../../shared/protocol/rpc.ts";
 import { parseWebUrl } from "../../../shared/tools/patterns.ts";
 import { inFrame, type Recorder, Recorders } from "./recorders.ts";

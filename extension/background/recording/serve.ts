@@ -1,4 +1,4 @@
-import { RECORDING_PORT, type RecordingViewApi } from "../../../shared/protocol/recording.ts";
+import { RECORDING_PORT, type RecordingViewApi } from "../../../shared/protocol/page/recording.ts";
 import { Peer } from "../../../shared/protocol/rpc.ts";
 import { portChannel } from "../../port-channel.ts";
 import type { Desk } from "./desk.ts";

@@ -1,8 +1,8 @@
 // A recording's steps as the person who made it reads them.
 import { cutChars, isRecord } from "../../../shared/base/text.ts";
 import type { Deed, JournalStep } from "../../../shared/protocol/journal.ts";
-import type { ElementNames } from "../../../shared/protocol/page.ts";
-import type { Choice, ShownStep } from "../../../shared/protocol/recording.ts";
+import type { ElementNames } from "../../../shared/protocol/page/elements.ts";
+import type { Choice, ShownStep } from "../../../shared/protocol/page/recording.ts";
 import { describeStep, isWrite } from "../../../shared/saving/steps.ts";
 
 const NOUNS: Record<string, string> = {

@@ -1,6 +1,6 @@
 // Marking the values that differ from call to call.
 import { cutChars } from "../../../shared/base/text.ts";
-import type { Choice, Draft, ShownStep } from "../../../shared/protocol/recording.ts";
+import type { Choice, Draft, ShownStep } from "../../../shared/protocol/page/recording.ts";
 
 type Inputs = Draft["inputs"];
 

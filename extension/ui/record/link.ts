@@ -4,7 +4,7 @@ import {
   type RecordingApi,
   type RecordingState,
   type RecordingViewApi,
-} from "../../../shared/protocol/recording.ts";
+} from "../../../shared/protocol/page/recording.ts";
 import { type ParamsOf, Peer, type ResultOf, trusting } from "../../../shared/protocol/rpc.ts";
 import { portChannel } from "../../port-channel.ts";
 

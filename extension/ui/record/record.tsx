@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { count } from "../../../shared/base/text.ts";
 import { originPattern } from "../../../shared/policy/grants.ts";
-import type { RecordingState } from "../../../shared/protocol/recording.ts";
+import type { RecordingState } from "../../../shared/protocol/page/recording.ts";
 import { parseWebUrl } from "../../../shared/tools/patterns.ts";
 import { type ActiveTab, goToTab, grant, watchActiveTab } from "../browser.ts";
 import { attempt } from "../connection.ts";

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Draft, RecordingState } from "../../../shared/protocol/recording.ts";
+import type { Draft, RecordingState } from "../../../shared/protocol/page/recording.ts";
 import { attempt } from "../connection.ts";
 import { Card, TextBlock } from "../parts/card.tsx";
 import { asName, OtherInputs, StepInput } from "./inputs.tsx";

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Choice, SavedTool, Trial } from "../../../shared/protocol/recording.ts";
+import type { Choice, SavedTool, Trial } from "../../../shared/protocol/page/recording.ts";
 import { goToTab } from "../browser.ts";
 import { attempt } from "../connection.ts";
 import { Card, TextBlock } from "../parts/card.tsx";

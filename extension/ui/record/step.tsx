@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { ShownStep } from "../../../shared/protocol/recording.ts";
+import type { ShownStep } from "../../../shared/protocol/page/recording.ts";
 
 interface StepProps {
   step: ShownStep;

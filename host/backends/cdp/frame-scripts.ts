@@ -1,6 +1,10 @@
 import { randomBytes } from "node:crypto";
 import type { Protocol } from "devtools-protocol";
-import { type BindingMessage, type BindingScript, bindingMessageSchema } from "../../../shared/protocol/binding.ts";
+import {
+  type BindingMessage,
+  type BindingScript,
+  bindingMessageSchema,
+} from "../../../shared/protocol/page/binding.ts";
 import { ignore } from "../../../shared/base/errors.ts";
 import type { Channel } from "../../../shared/protocol/rpc.ts";
 import { tryParseJson } from "../../../shared/base/text.ts";

@@ -1,7 +1,7 @@
 import { LIMITS } from "../../base/limits.ts";
 import { cutBytes } from "../../base/text.ts";
 import { BLANK, originOf } from "../../policy/sites.ts";
-import { QUOTE_MARK } from "../../protocol/acting.ts";
+import { QUOTE_MARK } from "../../protocol/page/acting.ts";
 import type { Diagnostics, Invocation, ThrownError } from "../../protocol/shapes.ts";
 import { redactor, withoutSecrets } from "../../tools/redact.ts";
 import { viewOf } from "../tab/view.ts";

@@ -3,7 +3,7 @@ import { TIMING } from "../../base/limits.ts";
 import { sleep, within } from "../../base/waiting.ts";
 import { originPattern } from "../../policy/grants.ts";
 import type { Request } from "../../protocol/browser.ts";
-import type { FrameReport } from "../../protocol/frame.ts";
+import type { FrameReport } from "../../protocol/page/frame.ts";
 import type { DefinitionListing, Tool, ToolListing, Warning } from "../../protocol/shapes.ts";
 import { listDefinitions } from "../../tools/listing.ts";
 import { parseWebUrl } from "../../tools/patterns.ts";

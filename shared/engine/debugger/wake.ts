@@ -1,4 +1,4 @@
-import type { TimerSeen } from "../../protocol/stand-ins.ts";
+import type { TimerSeen } from "../../protocol/page/stand-ins.ts";
 import type { PageModel } from "./page-model.ts";
 import type { SentRequest } from "./request-ledger.ts";
 

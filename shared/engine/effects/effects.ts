@@ -2,7 +2,7 @@ import type { Protocol } from "devtools-protocol";
 import { ignore } from "../../base/errors.ts";
 import { cutChars } from "../../base/text.ts";
 import type { CdpEvent } from "../../protocol/runner.ts";
-import { TOLD } from "../../protocol/stand-ins.ts";
+import { TOLD } from "../../protocol/page/stand-ins.ts";
 import type { Call } from "../call/call.ts";
 import type { StepStart } from "../call/trace.ts";
 import type { Connection } from "../debugger/connection.ts";

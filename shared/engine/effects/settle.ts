@@ -7,7 +7,7 @@ import { until } from "../../base/waiting.ts";
 import watchCode from "../../page/gate/watch-action.ts?bundle";
 import { viewRequest } from "../../policy/requests.ts";
 import { originOf, UNKNOWN_SITE } from "../../policy/sites.ts";
-import type { TimerSeen } from "../../protocol/stand-ins.ts";
+import type { TimerSeen } from "../../protocol/page/stand-ins.ts";
 import type { Call } from "../call/call.ts";
 import type { Connection } from "../debugger/connection.ts";
 import type { SentRequest } from "../debugger/request-ledger.ts";

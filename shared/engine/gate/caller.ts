@@ -7,7 +7,7 @@ import { filterEvent } from "../../policy/events.ts";
 import type { Facts } from "../../policy/facts.ts";
 import type { Rights } from "../../policy/sites.ts";
 import type { CdpEvent } from "../../protocol/runner.ts";
-import type { Clipped } from "../../protocol/stand-ins.ts";
+import type { Clipped } from "../../protocol/page/stand-ins.ts";
 import type { Call } from "../call/call.ts";
 import type { Client } from "../client.ts";
 import { AttachRefused, type StateOwner } from "../debugger/attachment.ts";

@@ -5,7 +5,7 @@ import { Emitter, until, within } from "../../base/waiting.ts";
 import catcherModule from "../../page/popups/catcher.ts?bundle";
 import type { Params } from "../../policy/decide.ts";
 import { BLANK, originOf } from "../../policy/sites.ts";
-import { type PopupCatcher, type PopupWish, popupWish } from "../../protocol/popups.ts";
+import { type PopupCatcher, type PopupWish, popupWish } from "../../protocol/page/popups.ts";
 import { registrableDomain } from "../../tools/domains.ts";
 import { parseWebUrl } from "../../tools/patterns.ts";
 import type { Call } from "../call/call.ts";

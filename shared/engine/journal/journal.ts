@@ -2,7 +2,7 @@ import { TIMING } from "../../base/limits.ts";
 import { until } from "../../base/waiting.ts";
 import type { Rights } from "../../policy/sites.ts";
 import type { Deed, JournalStep } from "../../protocol/journal.ts";
-import type { DurableTarget, Moment, Signs } from "../../protocol/page.ts";
+import type { DurableTarget, Moment, Signs } from "../../protocol/page/elements.ts";
 import { fingerprintOf, isAction, isByAddress, isWrite } from "../../saving/steps.ts";
 import { parseWebUrl } from "../../tools/patterns.ts";
 import type { Tab } from "../tab/tab.ts";

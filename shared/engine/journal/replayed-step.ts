@@ -2,7 +2,7 @@ import { ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import { until } from "../../base/waiting.ts";
 import type { Expectation, SentRequest } from "../../protocol/journal.ts";
-import type { Signs } from "../../protocol/page.ts";
+import type { Signs } from "../../protocol/page/elements.ts";
 import { isWrite } from "../../saving/steps.ts";
 import type { Call } from "../call/call.ts";
 import { settle } from "../effects/settle.ts";

@@ -1,7 +1,7 @@
 // Whether a replayed step has had the effects that it had when it was shown.
 import { tellsOfTrouble } from "../../base/words.ts";
 import type { Expectation, SentRequest } from "../../protocol/journal.ts";
-import type { Signs } from "../../protocol/page.ts";
+import type { Signs } from "../../protocol/page/elements.ts";
 import { decoded } from "../../saving/addresses.ts";
 import { addressPattern, fitsAddress, fitsMessage, folded, leadsToSignIn } from "../../saving/patterns.ts";
 import { isOwnWrite } from "../../saving/steps.ts";

@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
 import type * as z from "zod";
-import type { PageResults, pageRequests } from "../../protocol/page-requests.ts";
+import type { PageResults, pageRequests } from "../../protocol/page/requests.ts";
 import type { HandlersOf } from "../../protocol/validate.ts";
 import type { Caller } from "../gate/caller.ts";
 import { PageAccess } from "./access.ts";

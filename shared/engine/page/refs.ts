@@ -1,5 +1,5 @@
 import { CodedError } from "../../base/errors.ts";
-import type { ElementId } from "../../protocol/page.ts";
+import type { ElementId } from "../../protocol/page/elements.ts";
 
 let lastRealm = 0;
 

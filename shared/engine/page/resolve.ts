@@ -1,7 +1,7 @@
 // From a target to one element, or to a clear account of why not.
 import { CodedError, hasCode } from "../../base/errors.ts";
-import { type DurableTarget, type ElementId, HIDDEN_RANK, type TargetNote } from "../../protocol/page.ts";
-import type { Miss, PageResults, PageTarget, Pick, QueryTarget, Reached } from "../../protocol/page-requests.ts";
+import { type DurableTarget, type ElementId, HIDDEN_RANK, type TargetNote } from "../../protocol/page/elements.ts";
+import type { Miss, PageResults, PageTarget, Pick, QueryTarget, Reached } from "../../protocol/page/requests.ts";
 import type { PageAccess } from "./access.ts";
 import { learnFrames } from "./learn.ts";
 import type { Held } from "./refs.ts";

@@ -1,6 +1,6 @@
 // A target's matches in a page and its permitted frames.
-import { type ElementId, type Exactness, HIDDEN_RANK, type Matches } from "../../protocol/page.ts";
-import type { NodeTarget, PageTarget, QueryTarget } from "../../protocol/page-requests.ts";
+import { type ElementId, type Exactness, HIDDEN_RANK, type Matches } from "../../protocol/page/elements.ts";
+import type { NodeTarget, PageTarget, QueryTarget } from "../../protocol/page/requests.ts";
 import type { PageAccess } from "./access.ts";
 import { learnClosedRoots, learnFrames, learnListeners } from "./learn.ts";
 import { type Held, PAGE_GONE, type Realm, staleTarget } from "./refs.ts";

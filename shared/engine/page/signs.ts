@@ -1,4 +1,4 @@
-import type { Signs } from "../../protocol/page.ts";
+import type { Signs } from "../../protocol/page/elements.ts";
 import type { PageAccess } from "./access.ts";
 import { visitInner } from "./world.ts";
 

@@ -2,7 +2,7 @@
 import markdownCode from "../../page/libraries/markdown.ts?bundle";
 import pdfCode from "../../page/libraries/pdf.ts?bundle";
 import { originOf } from "../../policy/sites.ts";
-import { type ElementId, MENTION_MARK, type Reading, type TextFormat } from "../../protocol/page.ts";
+import { type ElementId, MENTION_MARK, type Reading, type TextFormat } from "../../protocol/page/elements.ts";
 import type { PageAccess } from "./access.ts";
 import { learnClosedRoots, learnFrames } from "./learn.ts";
 import { visitInner, type World } from "./world.ts";

@@ -3,7 +3,7 @@ import { CodedError, hasCode, ignore, messageOf } from "../../base/errors.ts";
 import { isRecord } from "../../base/text.ts";
 import { within } from "../../base/waiting.ts";
 import runtimeCode from "../../page/runtime/runtime.ts?bundle";
-import { type ElementId, type Located, MENTION_MARK, type Outcome } from "../../protocol/page.ts";
+import { type ElementId, type Located, MENTION_MARK, type Outcome } from "../../protocol/page/elements.ts";
 import { WORLD_NAME } from "../debugger/runtime-world.ts";
 import type { Send } from "../gate/in-frame.ts";
 import type { PageAccess } from "./access.ts";

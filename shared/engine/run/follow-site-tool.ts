@@ -3,7 +3,7 @@ import { ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import { until, within } from "../../base/waiting.ts";
 import { permits, type Rights } from "../../policy/sites.ts";
-import { pageOutcomeSchema } from "../../protocol/frame.ts";
+import { pageOutcomeSchema } from "../../protocol/page/frame.ts";
 import type { Call } from "../call/call.ts";
 import { type Ending, returned } from "../call/endings.ts";
 import type { LiveTool } from "../catalog/live-tools.ts";

@@ -2,7 +2,7 @@ import { CodedError } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import { until } from "../../base/waiting.ts";
 import { originOf } from "../../policy/sites.ts";
-import { type CompiledEvent, type PageOutcome, pageOutcomeSchema } from "../../protocol/frame.ts";
+import { type CompiledEvent, type PageOutcome, pageOutcomeSchema } from "../../protocol/page/frame.ts";
 import type { Call } from "../call/call.ts";
 import { NotStarted, staleRef } from "../call/endings.ts";
 import type { Catalog } from "../catalog/catalog.ts";

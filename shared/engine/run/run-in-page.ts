@@ -1,7 +1,7 @@
 import type { Protocol } from "devtools-protocol";
 import { within } from "../../base/waiting.ts";
 import { permits } from "../../policy/sites.ts";
-import { type PageOutcome, pageOutcomeSchema } from "../../protocol/frame.ts";
+import { type PageOutcome, pageOutcomeSchema } from "../../protocol/page/frame.ts";
 import { ChannelClosed } from "../../protocol/rpc.ts";
 import type { Call } from "../call/call.ts";
 import { CANCELED, type Ending, returned, staleRef, threw, unknownOutcome } from "../call/endings.ts";

@@ -3,7 +3,7 @@ import { ERROR_CODES, ignore } from "../../base/errors.ts";
 import { TIMING } from "../../base/limits.ts";
 import { until, within } from "../../base/waiting.ts";
 import { permits } from "../../policy/sites.ts";
-import { thrownErrorSchema } from "../../protocol/frame.ts";
+import { thrownErrorSchema } from "../../protocol/page/frame.ts";
 import { ChannelClosed } from "../../protocol/rpc.ts";
 import type { FrameMatch } from "../../protocol/runner.ts";
 import { parseWebUrl, withoutFragment } from "../../tools/patterns.ts";

@@ -6,7 +6,7 @@ import {
   frameRequests,
   type PageOutcome,
   type SiteTool,
-} from "../../protocol/frame.ts";
+} from "../../protocol/page/frame.ts";
 import { type Channel, Peer } from "../../protocol/rpc.ts";
 import type { ToolSpec } from "../../protocol/shapes.ts";
 import { validating } from "../../protocol/validate.ts";

@@ -1,5 +1,5 @@
 // Runs in a world of the gate's own.
-import type { ClipboardAction, Clipped, Point } from "../../protocol/stand-ins.ts";
+import type { ClipboardAction, Clipped, Point } from "../../protocol/page/stand-ins.ts";
 
 /** In case the debugger goes before the picture is taken. */
 const COVERED_MS = 35_000;

@@ -1,4 +1,4 @@
-import { type Attempt, TOLD } from "../../protocol/stand-ins.ts";
+import { type Attempt, TOLD } from "../../protocol/page/stand-ins.ts";
 
 type Original = (...args: unknown[]) => unknown;
 

@@ -1,5 +1,5 @@
 // Runs in the page's own world, which can fool it: nothing here decides a permission.
-import type { TimerSeen } from "../../protocol/stand-ins.ts";
+import type { TimerSeen } from "../../protocol/page/stand-ins.ts";
 import { standIn, tell } from "./stand-in.ts";
 
 const KEY = Symbol.for("xwebmcp.watch");

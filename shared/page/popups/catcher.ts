@@ -1,4 +1,4 @@
-import type { PopupCatcher } from "../../protocol/popups.ts";
+import type { PopupCatcher } from "../../protocol/page/popups.ts";
 import { formOpening, linkOpening, type Opening, windowOpening } from "./openings.ts";
 
 /** Chrome lets a page open a tab for five seconds after a click. */

@@ -1,4 +1,4 @@
-import type { PopupWish } from "../../protocol/popups.ts";
+import type { PopupWish } from "../../protocol/page/popups.ts";
 import { StandIn } from "./stand-in.ts";
 
 /** A new tab that the page asked for, and that has been put off. */

@@ -1,5 +1,5 @@
-import type { ElementNames } from "../../protocol/page.ts";
-import type { HandDeed, RecorderHostApi } from "../../protocol/recording.ts";
+import type { ElementNames } from "../../protocol/page/elements.ts";
+import type { HandDeed, RecorderHostApi } from "../../protocol/page/recording.ts";
 import type { Peer } from "../../protocol/rpc.ts";
 import { contentOf } from "../runtime/dom/names.ts";
 import { FIELDS } from "../runtime/dom/roles.ts";

@@ -1,5 +1,5 @@
 // Lets a person point at what a tool is to return.
-import type { Picked } from "../../protocol/recording.ts";
+import type { Picked } from "../../protocol/page/recording.ts";
 import { shorten } from "../runtime/dom/names.ts";
 import { roleOf, TABLES } from "../runtime/dom/roles.ts";
 import { elementAt, isFrame, lineage } from "../runtime/dom/tree.ts";

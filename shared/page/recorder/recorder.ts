@@ -1,5 +1,5 @@
 // Runs in an isolated world of each granted document of a tab that is being recorded.
-import type { RecorderApi, RecorderHostApi } from "../../protocol/recording.ts";
+import type { RecorderApi, RecorderHostApi } from "../../protocol/page/recording.ts";
 import { type Channel, Peer, trusting } from "../../protocol/rpc.ts";
 import { isPassword } from "../runtime/dom/states.ts";
 import { elementAt, isTag } from "../runtime/dom/tree.ts";

@@ -1,5 +1,5 @@
 import { CodedError, messageOf } from "../../base/errors.ts";
-import type { Outcome } from "../../protocol/page.ts";
+import type { Outcome } from "../../protocol/page/elements.ts";
 
 /** Nothing was done, and it is worth trying again once the page has changed. The message follows the element's name. */
 export class NotYet extends Error {}

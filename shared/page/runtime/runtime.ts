@@ -1,5 +1,5 @@
 // The one script that each document gets, in a world of our own. The engine calls what this module exports.
-import type { Demand, ElementId, TextFormat } from "../../protocol/page.ts";
+import type { Demand, ElementId, TextFormat } from "../../protocol/page/elements.ts";
 import * as acting from "./acting/functions.ts";
 import { changeSince } from "./changes.ts";
 import { adoptListeners } from "./dom/clickable.ts";

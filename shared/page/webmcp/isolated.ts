@@ -1,5 +1,5 @@
 import { tryParseJson } from "../../base/text.ts";
-import type { FrameApi, FrameHostApi } from "../../protocol/frame.ts";
+import type { FrameApi, FrameHostApi } from "../../protocol/page/frame.ts";
 import { type Channel, Peer, trusting } from "../../protocol/rpc.ts";
 import { returned } from "./outcome.ts";
 import { SiteTools } from "./site-tools.ts";

@@ -1,4 +1,4 @@
-import type { CompiledEvent, PageOutcome } from "../../protocol/frame.ts";
+import type { CompiledEvent, PageOutcome } from "../../protocol/page/frame.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { failure, LINGER_LIMIT_MS, returned, show } from "./outcome.ts";
 import { startSiteTools } from "./polyfills.ts";

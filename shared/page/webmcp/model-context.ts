@@ -1,5 +1,5 @@
 import { isRecord, tryParseJson } from "../../base/text.ts";
-import type { PageOutcome, SiteTool } from "../../protocol/frame.ts";
+import type { PageOutcome, SiteTool } from "../../protocol/page/frame.ts";
 import { failure, returned } from "./outcome.ts";
 
 /** From Chrome 160 these are getters, and `null` when absent. */

@@ -1,4 +1,4 @@
-import type { PageOutcome } from "../../protocol/frame.ts";
+import type { PageOutcome } from "../../protocol/page/frame.ts";
 import { LIMITS } from "../../base/limits.ts";
 
 /** A timer this short, left behind by a tool, is taken for the navigation that follows its result. */

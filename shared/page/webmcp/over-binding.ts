@@ -1,5 +1,5 @@
-import type { BindingMessage, BindingScript } from "../../protocol/binding.ts";
-import type { FrameReport, Stub } from "../../protocol/frame.ts";
+import type { BindingMessage, BindingScript } from "../../protocol/page/binding.ts";
+import type { FrameReport, Stub } from "../../protocol/page/frame.ts";
 import type { Channel } from "../../protocol/rpc.ts";
 import { startFrameScript } from "./isolated.ts";
 

@@ -1,4 +1,4 @@
-import type { FrameReport, PageOutcome, SiteTool } from "../../protocol/frame.ts";
+import type { FrameReport, PageOutcome, SiteTool } from "../../protocol/page/frame.ts";
 import {
   describe,
   execute,

@@ -1,4 +1,4 @@
-import type { Stub } from "../../protocol/frame.ts";
+import type { Stub } from "../../protocol/page/frame.ts";
 import { modelContext } from "./model-context.ts";
 
 /** Our custom tools as the page sees them on `document.modelContext`. */

@@ -1,4 +1,4 @@
-import type { PageOutcome } from "../../protocol/frame.ts";
+import type { PageOutcome } from "../../protocol/page/frame.ts";
 import { failure } from "./outcome.ts";
 
 /** What the page has declared through the API, and some versions of it do not pass on. */

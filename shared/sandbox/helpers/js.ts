@@ -2,7 +2,7 @@ import type { Helper } from "../step/helper.ts";
 import { isRecord } from "../../base/text.ts";
 import { optional, optionsArg, textArg } from "../step/arguments.ts";
 import { evaluate } from "../step/evaluate.ts";
-import { SPECIAL } from "../../protocol/special.ts";
+import { SPECIAL } from "../../protocol/page/special.ts";
 import { plain } from "../step/plain.ts";
 import { sessionOf } from "./tabs.ts";
 

@@ -1,6 +1,6 @@
 import { count, isRecord } from "../../base/text.ts";
-import type { Table } from "../../protocol/page.ts";
-import { LOOK_CHARS } from "../../protocol/page-requests.ts";
+import type { Table } from "../../protocol/page/elements.ts";
+import { LOOK_CHARS } from "../../protocol/page/requests.ts";
 import { choiceArg, numberArg, optional, optionsArg, textArg } from "../step/arguments.ts";
 import type { Helper } from "../step/helper.ts";
 import { accessibilitySnapshot } from "./snapshot.ts";

@@ -2,7 +2,7 @@
 import { ignore } from "../../base/errors.ts";
 import { isRecord } from "../../base/text.ts";
 import type { Deed } from "../../protocol/journal.ts";
-import type { DurableTarget, ElementNames, TargetNote } from "../../protocol/page.ts";
+import type { DurableTarget, ElementNames, TargetNote } from "../../protocol/page/elements.ts";
 import { fingerprintOf } from "../../saving/steps.ts";
 import type { HelperContext } from "../step/context.ts";
 import type { StepFunction } from "../step/helper.ts";

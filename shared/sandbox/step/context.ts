@@ -1,5 +1,5 @@
 import type { CheckMode, Expectation } from "../../protocol/journal.ts";
-import type { TargetNote } from "../../protocol/page.ts";
+import type { TargetNote } from "../../protocol/page/elements.ts";
 import type { ParamsOf, ResultOf } from "../../protocol/rpc.ts";
 import type { PortApi } from "../../protocol/runner.ts";
 import type { CallClock } from "../../base/call-clock.ts";

@@ -2,7 +2,7 @@ import type { Protocol } from "devtools-protocol";
 import { ignore } from "../../../base/errors.ts";
 import guardsCode from "../../../page/gate/guards.ts?bundle";
 import type { Site } from "../../../policy/sites.ts";
-import type { Point } from "../../../protocol/stand-ins.ts";
+import type { Point } from "../../../protocol/page/stand-ins.ts";
 import type { Connection } from "../../debugger/connection.ts";
 import type { Context, FrameState } from "../../debugger/page-model.ts";
 import type { Caller } from "../caller.ts";

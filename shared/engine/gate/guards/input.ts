@@ -5,7 +5,7 @@ import { until, within } from "../../../base/waiting.ts";
 import { clipboardAction, MODIFIER } from "../../../policy/clipboard.ts";
 import type { Params } from "../../../policy/decide.ts";
 import type { Site } from "../../../policy/sites.ts";
-import type { Clipped, Point } from "../../../protocol/stand-ins.ts";
+import type { Clipped, Point } from "../../../protocol/page/stand-ins.ts";
 import type { Connection } from "../../debugger/connection.ts";
 import { ROOT } from "../../debugger/page-model.ts";
 import type { Caller, Place } from "../caller.ts";

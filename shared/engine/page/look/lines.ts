@@ -1,7 +1,7 @@
 // A page and its permitted frames as one tree of lines.
 import { count } from "../../../base/text.ts";
 import { originOf } from "../../../policy/sites.ts";
-import type { ElementId, Outline, Thing } from "../../../protocol/page.ts";
+import type { ElementId, Outline, Thing } from "../../../protocol/page/elements.ts";
 import type { PageAccess } from "../access.ts";
 import { learnClosedRoots, learnFrames, learnListeners } from "../learn.ts";
 import type { Realm } from "../refs.ts";

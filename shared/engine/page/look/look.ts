@@ -1,4 +1,4 @@
-import { LOOK_CHARS, type Miss, type Reached } from "../../../protocol/page-requests.ts";
+import { LOOK_CHARS, type Miss, type Reached } from "../../../protocol/page/requests.ts";
 import type { PageAccess } from "../access.ts";
 import { type Held, type Part, staleTarget } from "../refs.ts";
 import { type Reach, reach } from "../resolve.ts";

@@ -1,5 +1,5 @@
 // Where the pointer must be to reach an element.
-import type { AimOptions, Point } from "../../../protocol/acting.ts";
+import type { AimOptions, Point } from "../../../protocol/page/acting.ts";
 import { contentOf, labelsOf } from "../dom/names.ts";
 import { elementAt, isTag, lineage } from "../dom/tree.ts";
 import { boxesOf, isVisible } from "../dom/visible.ts";

@@ -1,5 +1,5 @@
 // The hit test while a press happens: the element gets it, or nothing in this document does.
-import type { Point, Press } from "../../../protocol/acting.ts";
+import type { Point, Press } from "../../../protocol/page/acting.ts";
 import { elementAt, isFrame, lineage } from "../dom/tree.ts";
 import { listenFirst } from "../early.ts";
 import { mention } from "../targets/refs.ts";

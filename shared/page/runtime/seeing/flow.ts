@@ -1,5 +1,5 @@
 // How runs of text and things become the lines of a `look`.
-import type { Thing } from "../../../protocol/page.ts";
+import type { Thing } from "../../../protocol/page/elements.ts";
 import { tidy } from "../dom/names.ts";
 
 /** Longer text takes several lines, so that a fold can come between any two. */

@@ -1,5 +1,5 @@
 // One pass over a document, which gives all that a person can see of it as a tree of things.
-import type { ElementId, Outline, Thing } from "../../../protocol/page.ts";
+import type { ElementId, Outline, Thing } from "../../../protocol/page/elements.ts";
 import { clickSign } from "../dom/clickable.ts";
 import { contentOf, labelsOf, looseLabelOf, nameOf, shorten, tidy } from "../dom/names.ts";
 import { CELLS, CONTROLS, isEditor, roleOf, TABLES } from "../dom/roles.ts";

@@ -1,6 +1,6 @@
 import { CodedError, messageOf } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
-import type { Reading, TextFormat } from "../../../protocol/page.ts";
+import type { Reading, TextFormat } from "../../../protocol/page/elements.ts";
 import type * as Markdown from "../../libraries/markdown.ts";
 import type * as Pdf from "../../libraries/pdf.ts";
 import { copyOf } from "./copy.ts";

@@ -1,6 +1,6 @@
 // What a page shows that tells whether the last action went well.
 import { tellsOfTrouble } from "../../../base/words.ts";
-import type { Signs } from "../../../protocol/page.ts";
+import type { Signs } from "../../../protocol/page/elements.ts";
 import { contentOf, nameOf, shorten } from "../dom/names.ts";
 import { isPassword, statesOf } from "../dom/states.ts";
 import { activeElement, lineage, shadowRoots } from "../dom/tree.ts";

@@ -1,6 +1,6 @@
 // Like `innerText`, which stops at shadow roots and frames, and drops empty cells.
 import { CodedError } from "../../../base/errors.ts";
-import { MENTION_MARK, type Table } from "../../../protocol/page.ts";
+import { MENTION_MARK, type Table } from "../../../protocol/page/elements.ts";
 import { isCodeEditor, roleOf } from "../dom/roles.ts";
 import { checkedOf, valueOf } from "../dom/states.ts";
 import { elementsIn, forNow, isElement, isFrame, isTag, lineage } from "../dom/tree.ts";

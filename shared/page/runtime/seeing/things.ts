@@ -1,5 +1,5 @@
 // What one element becomes in a `look`, given the things inside it.
-import type { Thing } from "../../../protocol/page.ts";
+import type { Thing } from "../../../protocol/page/elements.ts";
 import { count } from "../../../base/text.ts";
 import { labelOf, nameOf, placeholderOf, shorten, tidy } from "../dom/names.ts";
 import { FIELDS, isCodeEditor } from "../dom/roles.ts";

@@ -1,6 +1,6 @@
 // Targets for an element that will still mean it in another visit to the page.
 import { placesOf } from "../../../base/words.ts";
-import type { DurableTarget, ElementNames, Exactness, Query } from "../../../protocol/page.ts";
+import type { DurableTarget, ElementNames, Exactness, Query } from "../../../protocol/page/elements.ts";
 import { isClickable } from "../dom/clickable.ts";
 import { contentOf, labelOf, nameOf, placeholderOf, shorten } from "../dom/names.ts";
 import { CONTROLS, FIELDS, roleOf } from "../dom/roles.ts";

@@ -1,5 +1,5 @@
 // What the engine asks of each document while it resolves a target.
-import type { ElementId, Exactness, Matches, Named, Query } from "../../../protocol/page.ts";
+import type { ElementId, Exactness, Matches, Named, Query } from "../../../protocol/page/elements.ts";
 import { isClickable } from "../dom/clickable.ts";
 import { contentOf, nameOf, placeholderOf, shorten } from "../dom/names.ts";
 import { CONTROLS, FIELDS, roleOf } from "../dom/roles.ts";

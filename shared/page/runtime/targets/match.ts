@@ -1,6 +1,6 @@
 // Which elements a target means, within one document.
 import { placesOf, splits } from "../../../base/words.ts";
-import { type Exactness, HIDDEN_RANK, type Named, type Query } from "../../../protocol/page.ts";
+import { type Exactness, HIDDEN_RANK, type Named, type Query } from "../../../protocol/page/elements.ts";
 import { isClickable } from "../dom/clickable.ts";
 import { buttonText, contentOf, labelOf, labelsOf, looseLabelOf, nameOf, placeholderOf, tidy } from "../dom/names.ts";
 import { FIELDS, roleOf, TABLES } from "../dom/roles.ts";

@@ -1,6 +1,6 @@
 // The elements that the engine knows by number. A number names an element only while that stands for the same thing.
 import { CodedError } from "../../../base/errors.ts";
-import { type ElementId, type HandedOver, MENTION_MARK } from "../../../protocol/page.ts";
+import { type ElementId, type HandedOver, MENTION_MARK } from "../../../protocol/page/elements.ts";
 import { labelsOf, nameOf, shorten, tidy } from "../dom/names.ts";
 import { CONTROLS, roleOf } from "../dom/roles.ts";
 import { rowOf, textsOf, withoutCounts } from "../dom/rows.ts";

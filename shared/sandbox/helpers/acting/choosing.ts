@@ -1,5 +1,5 @@
 import { CodedError, hasCode, ignore } from "../../../base/errors.ts";
-import type { Located } from "../../../protocol/page.ts";
+import type { Located } from "../../../protocol/page/elements.ts";
 import { flagArg, textArg } from "../../step/arguments.ts";
 import type { HelperContext } from "../../step/context.ts";
 import type { Deadline } from "../../step/deadline.ts";

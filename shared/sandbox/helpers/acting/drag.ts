@@ -1,5 +1,5 @@
 import { ignore } from "../../../base/errors.ts";
-import type { Point } from "../../../protocol/acting.ts";
+import type { Point } from "../../../protocol/page/acting.ts";
 import type { HelperContext } from "../../step/context.ts";
 import type { Helper } from "../../step/helper.ts";
 import { ElementNotReady, onDocument, type PageElement } from "../targets/element.ts";

@@ -1,6 +1,6 @@
 import { CodedError, hasCode } from "../../../base/errors.ts";
-import type { FillOptions, FillStep, Keys } from "../../../protocol/acting.ts";
-import type { Located } from "../../../protocol/page.ts";
+import type { FillOptions, FillStep, Keys } from "../../../protocol/page/acting.ts";
+import type { Located } from "../../../protocol/page/elements.ts";
 import { flagArg, optionsArg, textArg } from "../../step/arguments.ts";
 import type { HelperContext } from "../../step/context.ts";
 import type { Helper } from "../../step/helper.ts";

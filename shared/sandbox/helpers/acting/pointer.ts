@@ -1,5 +1,5 @@
 // Bringing the pointer to an element, through every frame round it, and pressing it there or nowhere.
-import type { Point, Press } from "../../../protocol/acting.ts";
+import type { Point, Press } from "../../../protocol/page/acting.ts";
 import { ignore } from "../../../base/errors.ts";
 import { isRecord } from "../../../base/text.ts";
 import { numberArg } from "../../step/arguments.ts";

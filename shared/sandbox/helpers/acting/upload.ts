@@ -1,6 +1,6 @@
 import type { Protocol } from "devtools-protocol";
 import { ignore } from "../../../base/errors.ts";
-import type { Located } from "../../../protocol/page.ts";
+import type { Located } from "../../../protocol/page/elements.ts";
 import type { TimedEvent } from "../../../protocol/runner.ts";
 import { textArg } from "../../step/arguments.ts";
 import { sleep } from "../../step/clock.ts";

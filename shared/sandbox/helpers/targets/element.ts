@@ -1,5 +1,5 @@
-import type { Located } from "../../../protocol/page.ts";
-import type { Miss } from "../../../protocol/page-requests.ts";
+import type { Located } from "../../../protocol/page/elements.ts";
+import type { Miss } from "../../../protocol/page/requests.ts";
 import type { HelperContext } from "../../step/context.ts";
 
 /** The page function did nothing, and may succeed once the page has changed. */

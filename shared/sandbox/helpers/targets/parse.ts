@@ -1,7 +1,7 @@
 // A target as code writes it, checked. It may be a tool's input, so no message here shows it.
 import { isRecord } from "../../../base/text.ts";
-import type { Query } from "../../../protocol/page.ts";
-import type { PageTarget } from "../../../protocol/page-requests.ts";
+import type { Query } from "../../../protocol/page/elements.ts";
+import type { PageTarget } from "../../../protocol/page/requests.ts";
 import { flagArg, optional, textArg } from "../../step/arguments.ts";
 import type { HelperContext } from "../../step/context.ts";
 import { stampOf } from "./stamps.ts";

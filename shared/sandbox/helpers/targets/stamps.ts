@@ -1,5 +1,5 @@
 // Chrome's ids of nodes begin again in each process, so a node is only good together with the document that it was in.
-import type { Stamp } from "../../../protocol/page-requests.ts";
+import type { Stamp } from "../../../protocol/page/requests.ts";
 import type { HelperContext } from "../../step/context.ts";
 
 export type SnapshotNode = Record<string, unknown>;

@@ -1,6 +1,6 @@
 import { CodedError } from "../../../base/errors.ts";
 import { TIMING } from "../../../base/limits.ts";
-import type { Miss, PageTarget, Pick, Reached } from "../../../protocol/page-requests.ts";
+import type { Miss, PageTarget, Pick, Reached } from "../../../protocol/page/requests.ts";
 import { sleep } from "../../step/clock.ts";
 import type { HelperContext } from "../../step/context.ts";
 import { Deadline, isSiteRefusal, NoAnswer } from "../../step/deadline.ts";

@@ -1,6 +1,6 @@
 // Filling an `<input>`.
 import { CodedError } from "../../../../base/errors.ts";
-import type { FillOptions, Keys } from "../../../../protocol/acting.ts";
+import type { FillOptions, Keys } from "../../../../protocol/page/acting.ts";
 import { isPassword } from "../../dom/states.ts";
 import { activeElement, isTag } from "../../dom/tree.ts";
 import { mention } from "../../targets/refs.ts";

@@ -1,7 +1,7 @@
 // A fill, step by step. Each kind of field has its ways to take text, tried until it holds exactly that.
 import { CodedError } from "../../../../base/errors.ts";
 import { count } from "../../../../base/text.ts";
-import type { FillOptions, FillStep } from "../../../../protocol/acting.ts";
+import type { FillOptions, FillStep } from "../../../../protocol/page/acting.ts";
 import { isTag } from "../../dom/tree.ts";
 import { mention } from "../../targets/refs.ts";
 import * as editors from "./editors.ts";

@@ -1,6 +1,6 @@
 import { CodedError } from "../../../../base/errors.ts";
 import { count } from "../../../../base/text.ts";
-import { QUOTE_MARK } from "../../../../protocol/acting.ts";
+import { QUOTE_MARK } from "../../../../protocol/page/acting.ts";
 import { isPassword } from "../../dom/states.ts";
 import { isTag } from "../../dom/tree.ts";
 import { mention } from "../../targets/refs.ts";

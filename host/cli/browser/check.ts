@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { addBrowserOptions, type BrowserOptions, withBrowser } from "./browser-options.ts";
-import { print, printJson, table } from "./output.ts";
+import { addBrowserOptions, type BrowserOptions, withBrowser } from "../browser-options.ts";
+import { print, printJson, table } from "../output.ts";
 
 function check(which: string | undefined, options: BrowserOptions & { json?: boolean }): Promise<void> {
   const [namespace, name] = which?.split(/\/(.*)/s).map((part) => part || undefined) ?? [];
   return withBrowser(options, { name: "xwebmcp check", allTabs: false }, async (browser, callOptions) => {
-    const { checkTools } = await import("../library/saving/check.ts");
+    const { checkTools } = await import("../../library/saving/check.ts");
     const results = await checkTools(browser, { namespace, name }, callOptions);
     const rows = results.map((each) => [
       `${each.namespace}/${each.name}`,

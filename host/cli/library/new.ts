@@ -1,13 +1,13 @@
 import { join, relative } from "node:path";
 import { type Command, Option } from "commander";
-import type { ToolKind } from "../../shared/protocol/shapes.ts";
-import { print, UsageError } from "./output.ts";
+import type { ToolKind } from "../../../shared/protocol/shapes.ts";
+import { print, UsageError } from "../output.ts";
 
 async function create(target: string, { kind }: { kind: ToolKind }): Promise<void> {
   const [{ scaffoldTool }, { domainProblem }, { entrySchema }] = await Promise.all([
-    import("../library/authoring/scaffold.ts"),
-    import("../library/authoring/entry-rules.ts"),
-    import("../library/authoring/registry-schema.ts"),
+    import("../../library/authoring/scaffold.ts"),
+    import("../../library/authoring/entry-rules.ts"),
+    import("../../library/authoring/registry-schema.ts"),
   ]);
   const [, domain, name] = /^([^/]+)\/([^/]+)$/.exec(target) ?? [];
   if (!domain || !name) throw new UsageError("Give <domain>/<name>, such as example.com/find_order.");

@@ -1,9 +1,9 @@
 // Recording what a person does: between the pages and the service worker, and between that and the side panel.
 import * as z from "zod";
-import { isRecord } from "../base/text.ts";
-import type { CheckOutcome, JournalStep } from "./journal.ts";
-import type { ElementNames } from "./page.ts";
-import type { ApiOf } from "./validate.ts";
+import { isRecord } from "../../base/text.ts";
+import type { CheckOutcome, JournalStep } from "../journal.ts";
+import type { ElementNames } from "./elements.ts";
+import type { ApiOf } from "../validate.ts";
 
 export const RECORDING_PORT = "recording";
 

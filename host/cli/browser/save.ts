@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { currentHome } from "../system/home.ts";
-import { addSessionOptions, type SessionOptions, withSession } from "./browser-options.ts";
-import { print, printJson } from "./output.ts";
+import { currentHome } from "../../system/home.ts";
+import { addSessionOptions, type SessionOptions, withSession } from "../browser-options.ts";
+import { print, printJson } from "../output.ts";
 
 interface SaveOptions extends SessionOptions {
   description: string;
@@ -37,7 +37,7 @@ function save(name: string, options: SaveOptions): Promise<void> {
     skipStep: skip_steps,
   } = options;
   return withSession(options, { start: false }, async (browser, callOptions) => {
-    const { saveSteps } = await import("../library/saving/save.ts");
+    const { saveSteps } = await import("../../library/saving/save.ts");
     const { steps } = await browser.journal({}, callOptions);
     const request = { name, description, inputs, read_only, namespace, from_step, skip_steps };
     const saved = await saveSteps(browser, currentHome(), steps, request, callOptions);

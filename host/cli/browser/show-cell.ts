@@ -1,8 +1,8 @@
-import { type FittedCell, valueText } from "../mcp/fit/cell.ts";
-import { bareStack } from "../mcp/fit/room.ts";
-import { Scratch } from "../machine/scratch.ts";
-import { currentHome } from "../system/home.ts";
-import { log, logWarnings, print } from "./output.ts";
+import { type FittedCell, valueText } from "../../mcp/fit/cell.ts";
+import { bareStack } from "../../mcp/fit/room.ts";
+import { Scratch } from "../../machine/scratch.ts";
+import { currentHome } from "../../system/home.ts";
+import { log, logWarnings, print } from "../output.ts";
 
 /** A cell's result as plain text. Pictures go to files, and a failure sets the exit status. */
 export async function showCell(cell: FittedCell): Promise<void> {

@@ -1,5 +1,5 @@
 // What the page runtime, the engine and the helpers all know.
-import type { ErrorCode } from "../base/errors.ts";
+import type { ErrorCode } from "../../base/errors.ts";
 
 /** An element's number within its document. The engine gives those that an agent gets to see a ref. */
 export type ElementId = number;

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { count } from "../../shared/base/text.ts";
-import { currentHome } from "../system/home.ts";
-import { print } from "./output.ts";
+import { count } from "../../../shared/base/text.ts";
+import { currentHome } from "../../system/home.ts";
+import { print } from "../output.ts";
 
 async function repair(): Promise<void> {
   const [{ repairLock }, { allTools }] = await Promise.all([
-    import("../library/repair.ts"),
-    import("../library/store/lock.ts"),
+    import("../../library/repair.ts"),
+    import("../../library/store/lock.ts"),
   ]);
   const home = currentHome();
   const repaired = await repairLock(home);

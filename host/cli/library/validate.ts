@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { count } from "../../shared/base/text.ts";
-import { print, printJson } from "./output.ts";
-import { startProgress } from "./progress.ts";
+import { count } from "../../../shared/base/text.ts";
+import { print, printJson } from "../output.ts";
+import { startProgress } from "../progress.ts";
 
 async function validate(path: string, { fix, json }: { fix?: boolean; json?: boolean }): Promise<void> {
-  const { validateRepository } = await import("../library/authoring/validate.ts");
+  const { validateRepository } = await import("../../library/authoring/validate.ts");
   const progress = startProgress();
   const onProgress = (done: number, total: number) => progress.show(`Checking tool files: ${done} of ${total}`);
   const result = await validateRepository(resolve(path), { fix, onProgress }).finally(progress.stop);

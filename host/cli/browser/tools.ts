@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { Tool } from "../../shared/protocol/shapes.ts";
-import { cutChars } from "../../shared/base/text.ts";
-import { addBrowserOptions, type BrowserOptions, withBrowser } from "./browser-options.ts";
-import { log, logWarnings, print, printJson, table } from "./output.ts";
+import type { Tool } from "../../../shared/protocol/shapes.ts";
+import { cutChars } from "../../../shared/base/text.ts";
+import { addBrowserOptions, type BrowserOptions, withBrowser } from "../browser-options.ts";
+import { log, logWarnings, print, printJson, table } from "../output.ts";
 
 const CELL_CHARS = 70;
 

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { currentHome } from "../system/home.ts";
-import { logWarnings, print, printJson, table } from "./output.ts";
+import { currentHome } from "../../system/home.ts";
+import { logWarnings, print, printJson, table } from "../output.ts";
 
 async function list({ json }: { json?: boolean }): Promise<void> {
-  const { libraryOverview } = await import("../library/overview.ts");
+  const { libraryOverview } = await import("../../library/overview.ts");
   const { lock, sections, warnings } = await libraryOverview(currentHome());
   if (json) printJson(lock);
   else if (sections.length === 0) print("The library is empty. Add tools with `xwebmcp add <source>`.");

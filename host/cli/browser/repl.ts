@@ -1,12 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { TIMING } from "../../shared/base/limits.ts";
-import { fitCell } from "../mcp/fit/cell.ts";
-import { REPLY_CHARS } from "../mcp/fit/room.ts";
-import { endSession } from "../shell/join.ts";
-import { IDLE_MINUTES, sessionFile } from "../shell/session.ts";
-import { currentHome } from "../system/home.ts";
-import { addSessionOptions, type SessionOptions, timeoutOption, withSession } from "./browser-options.ts";
-import { log, UsageError } from "./output.ts";
+import { TIMING } from "../../../shared/base/limits.ts";
+import { fitCell } from "../../mcp/fit/cell.ts";
+import { REPLY_CHARS } from "../../mcp/fit/room.ts";
+import { endSession } from "../../shell/join.ts";
+import { IDLE_MINUTES, sessionFile } from "../../shell/session.ts";
+import { currentHome } from "../../system/home.ts";
+import { addSessionOptions, type SessionOptions, timeoutOption, withSession } from "../browser-options.ts";
+import { log, UsageError } from "../output.ts";
 import { readArgument } from "./read-argument.ts";
 import { showCell } from "./show-cell.ts";
 

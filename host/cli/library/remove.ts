@@ -1,13 +1,13 @@
 import type { Command } from "commander";
-import { count } from "../../shared/base/text.ts";
-import { currentHome } from "../system/home.ts";
-import { log, print } from "./output.ts";
+import { count } from "../../../shared/base/text.ts";
+import { currentHome } from "../../system/home.ts";
+import { log, print } from "../output.ts";
 
 async function remove(target: string): Promise<void> {
   const [{ removeFromLibrary }, { fullName }, { revokedLine }] = await Promise.all([
-    import("../library/remove.ts"),
-    import("../library/store/lock.ts"),
-    import("../library/report.ts"),
+    import("../../library/remove.ts"),
+    import("../../library/store/lock.ts"),
+    import("../../library/report.ts"),
   ]);
   const revoked: string[] = [];
   const { tools, stillThere } = await removeFromLibrary(currentHome(), target, {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { ToolSpec } from "./shapes.ts";
-import type { ApiOf } from "./validate.ts";
+import type { ToolSpec } from "../shapes.ts";
+import type { ApiOf } from "../validate.ts";
 
 export const thrownErrorSchema = z.object({ name: z.string(), message: z.string(), stack: z.string() });
 

@@ -1,6 +1,6 @@
 // What a worker may ask of a page's runtime. All of it is about the call's attached document and its permitted frames.
 import * as z from "zod";
-import type { Exactness, Located, Query, TargetNote } from "./page.ts";
+import type { Exactness, Located, Query, TargetNote } from "./elements.ts";
 
 /** Says which document a snapshot was taken of, and when. */
 const stamp = z.object({ frameId: z.string(), document: z.int(), newestId: z.int() });

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { messageOf } from "../../shared/base/errors.ts";
-import type { McpOptions } from "../mcp/serve.ts";
-import { TOOLS } from "../mcp/tools/all.ts";
-import { grantOrigins } from "../backends/launch/grant-patterns.ts";
-import { addBrowserOptions } from "./browser-options.ts";
-import { log, UsageError } from "./output.ts";
+import { messageOf } from "../../../shared/base/errors.ts";
+import type { McpOptions } from "../../mcp/serve.ts";
+import { TOOLS } from "../../mcp/tools/all.ts";
+import { grantOrigins } from "../../backends/launch/grant-patterns.ts";
+import { addBrowserOptions } from "../browser-options.ts";
+import { log, UsageError } from "../output.ts";
 
 function addPath(path: string, paths: string[] = []): string[] {
   if (!existsSync(path)) throw new InvalidArgumentError("No such file or folder.");
@@ -56,7 +56,7 @@ export function register(program: Command): void {
       }
       // Without a window, nobody could answer.
       if (options.headless) options.siteWait ??= 0;
-      const { serve } = await import("../mcp/serve.ts");
+      const { serve } = await import("../../mcp/serve.ts");
       await serve(options, log);
     });
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { addBrowserOptions, type BrowserOptions, withBrowser } from "./browser-options.ts";
-import { print } from "./output.ts";
+import { addBrowserOptions, type BrowserOptions, withBrowser } from "../browser-options.ts";
+import { print } from "../output.ts";
 
 function dev(paths: string[], options: BrowserOptions): Promise<void> {
   return withBrowser(options, { name: "xwebmcp dev", allTabs: false }, async (browser, { signal }) => {
@@ -8,7 +8,7 @@ function dev(paths: string[], options: BrowserOptions): Promise<void> {
       signal.addEventListener("abort", resolve);
       process.once("SIGTERM", resolve);
     });
-    const { startDev } = await import("../library/dev.ts");
+    const { startDev } = await import("../../library/dev.ts");
     const stop = await startDev(browser, paths, print);
     await ended;
     await stop();

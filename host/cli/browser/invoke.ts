@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { messageOf } from "../../shared/base/errors.ts";
-import { TIMING } from "../../shared/base/limits.ts";
-import { withMessageOnce } from "../mcp/fit/result.ts";
-import { exactly, parseInput } from "../mcp/tool-input.ts";
-import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "./browser-options.ts";
-import { printJson, UsageError } from "./output.ts";
+import { messageOf } from "../../../shared/base/errors.ts";
+import { TIMING } from "../../../shared/base/limits.ts";
+import { withMessageOnce } from "../../mcp/fit/result.ts";
+import { exactly, parseInput } from "../../mcp/tool-input.ts";
+import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "../browser-options.ts";
+import { printJson, UsageError } from "../output.ts";
 import { readArgument } from "./read-argument.ts";
 
 interface InvokeOptions extends BrowserOptions {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "./browser-options.ts";
+import { addBrowserOptions, type BrowserOptions, timeoutOption, withBrowser } from "../browser-options.ts";
 import { readArgument } from "./read-argument.ts";
 import { showCell } from "./show-cell.ts";
 

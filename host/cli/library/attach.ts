@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { addBrowserOptions, type BrowserOptions, withBrowser } from "./browser-options.ts";
-import { logWarnings, print, table } from "./output.ts";
+import { addBrowserOptions, type BrowserOptions, withBrowser } from "../browser-options.ts";
+import { logWarnings, print, table } from "../output.ts";
 
 export function register(program: Command): void {
   addBrowserOptions(program.command("attach"))

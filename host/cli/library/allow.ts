@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { currentHome } from "../system/home.ts";
-import { log, print, UsageError } from "./output.ts";
+import { currentHome } from "../../system/home.ts";
+import { log, print, UsageError } from "../output.ts";
 
 async function setAllowed(
   namespace: string,
@@ -9,10 +9,10 @@ async function setAllowed(
 ): Promise<void> {
   const [{ namespaceSchema }, { allow, presentOwners, revoke }, { siteNamedBy }, { ownersIn, readLock }] =
     await Promise.all([
-      import("../../shared/protocol/tool-files.ts"),
-      import("../library/store/allowed.ts"),
-      import("../library/site-name.ts"),
-      import("../library/store/lock.ts"),
+      import("../../../shared/protocol/tool-files.ts"),
+      import("../../library/store/allowed.ts"),
+      import("../../library/site-name.ts"),
+      import("../../library/store/lock.ts"),
     ]);
   const [badNamespace] = namespaceSchema.safeParse(namespace).error?.issues ?? [];
   if (badNamespace) throw new UsageError(`"${namespace}" is not a namespace: ${badNamespace.message}.`);

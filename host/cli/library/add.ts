@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
-import type { Choice } from "../library/offer.ts";
-import { currentHome } from "../system/home.ts";
-import { log, print, UsageError } from "./output.ts";
-import { startProgress } from "./progress.ts";
+import type { Choice } from "../../library/offer.ts";
+import { currentHome } from "../../system/home.ts";
+import { log, print, UsageError } from "../output.ts";
+import { startProgress } from "../progress.ts";
 
 /** `false` where there is nobody to ask. */
 async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
@@ -18,9 +18,9 @@ async function agrees(question: string, signal: AbortSignal): Promise<boolean> {
 async function add(source: string, { diff, yes = false, ...choice }: Choice & { diff: boolean; yes?: boolean }) {
   if (choice.as !== undefined && choice.at === undefined) throw new UsageError("--as goes with --at.");
   const [{ readOffer }, { addSource }, { addReportLines, acceptedLines, howToAccept }] = await Promise.all([
-    import("../library/offer.ts"),
-    import("../library/add.ts"),
-    import("../library/report.ts"),
+    import("../../library/offer.ts"),
+    import("../../library/add.ts"),
+    import("../../library/report.ts"),
   ]);
   // Git runs apart from the terminal, so Ctrl-C reaches it only through us.
   const interrupted = new AbortController();
