@@ -71,6 +71,8 @@ async function compete(stage: Stage) {
   return { runs, toolLists: Object.fromEntries(players.map(({ name, toolList }) => [name, tokens(toolList)])) };
 }
 
+// An exit, unlike a signal, also ends the servers and browsers.
+for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => process.exit(130));
 installPeers();
 rmSync(TRANSCRIPTS, { recursive: true, force: true });
 mkdirSync(TRANSCRIPTS, { recursive: true });

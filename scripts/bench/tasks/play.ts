@@ -97,13 +97,15 @@ export async function rehearse(player: Player, errand: Errand, talk: Conversatio
 export async function perform(player: Player, errand: Errand, plan: Plan, talk: Conversation): Promise<void> {
   let seen = "";
   for (const [index, leg] of errand.legs.entries()) {
-    const view = viewsFor(player, leg)[plan[index] ?? -1];
+    const views = viewsFor(player, leg);
+    const view = views[plan[index] ?? -1];
     const handleOf = handlesIn(player, seen);
-    const lacks = () => (view ? lacking(player, errand, index, view, seen) : []);
     seen = await talk.say(player.calls(leg.steps, handleOf, view));
-    // A view may come before the page has finished. An agent would look again, and pay for it.
-    if (lacks().length > 0) seen = await talk.say(player.calls([], handleOf, view));
-    const missing = lacks();
+    if (!view || lacking(player, errand, index, view, seen).length === 0) continue;
+    // A view may come before the page has finished. An agent would wait or look again, and pay for it.
+    const again = views.find(({ waits }) => waits) ?? view;
+    seen = await talk.say(player.calls([], handleOf, again));
+    const missing = lacking(player, errand, index, again, seen);
     if (missing.length > 0) throw new Stuck(`The reply to leg ${index + 1} does not show: ${missing.join(", ")}`);
   }
 }

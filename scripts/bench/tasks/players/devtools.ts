@@ -52,7 +52,8 @@ function stepCalls(steps: Step[], handleOf: (control: Control) => string): Call[
   return calls;
 }
 
-function withView(calls: Call[], { say }: View): Call[] {
+function withView(calls: Call[], { say, waits }: View): Call[] {
+  if (waits) return [...calls, { tool: "wait_for", input: { text: [say], visible: true } }];
   if (say.startsWith(GREP)) {
     const save = { tool: "take_snapshot", input: { filePath: SNAPSHOT_FILE } };
     return [...calls, save, { tool: "shell", input: { command: `${say} ${SNAPSHOT_FILE}` } }];
@@ -74,7 +75,8 @@ export async function devtools(browser: TestBrowser): Promise<Player> {
     file: (name, content) => workspace.write(name, content),
     views: [SNAPSHOT, { name: "text of main", say: TEXT }],
     searches: (words) => [filtered(words), { name: "snapshot, filtered", say: `${GREP} '${words.join("|")}'` }],
-    confirmations: (text) => [filtered([text])],
+    // Its wait answers with a whole snapshot, so it is only the second try.
+    confirmations: (text) => [{ name: "wait", say: text, waits: true }, filtered([text])],
     handle: (lines, control) => lineOf(lines, control)?.replace(/.*\buid=(\S+).*/, "$1"),
     calls: (steps, handleOf, view) => (view ? withView(stepCalls(steps, handleOf), view) : stepCalls(steps, handleOf)),
     send: ({ tool, input }) =>
