@@ -3,7 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 export const VERSION: string = manifest.version;
 
 /** Raised only when an older extension and a newer host can no longer understand each other. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 export const NATIVE_HOST_NAME = "dev.xwebmcp.host";
 
