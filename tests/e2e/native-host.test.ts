@@ -6,6 +6,7 @@ import { afterEach, expect, test } from "vitest";
 import { encodeFrame, FrameDecoder } from "../../host/bridge/framing.ts";
 import { connectedProfiles, connectToProfile, profileConnector } from "../../host/backends/extension/profiles.ts";
 import { readRecords, socketPath } from "../../host/bridge/records.ts";
+import { reloadExtension } from "../../host/backends/extension/round-trip.ts";
 import { PROTOCOL, VERSION } from "../../shared/base/product.ts";
 import { until } from "../support/until.ts";
 import { ROOT, Workspace } from "../support/workspace.ts";
@@ -149,4 +150,17 @@ test("another protocol, and a record from a newer release, are named", async () 
   writeFileSync(record.file, JSON.stringify({ ...JSON.parse(readFileSync(record.file, "utf8")), version: 2 }));
   expect((await w.cli(["tools"])).stderr).toMatch(/has version 2, and this one reads 1/);
   expect(existsSync(record.file)).toBe(true);
+});
+
+test("set-up greets an extension in that one's own protocol, and so can have it reload", async () => {
+  w = new Workspace();
+  const old = await startHost({ protocol: PROTOCOL - 1, version: "0.0.1" });
+  const reloading = reloadExtension(w.home, (await connectedProfiles(w.home))[0]);
+  const { line, message: hello } = await until(() => old.fromClients()[0]);
+  expect(hello.params.protocol).toBe(PROTOCOL - 1);
+  old.send({ line, message: { id: hello.id, result: { version: "0.0.1", profile: WORK } } });
+  await until(() => old.fromClients().some(({ message }) => message?.method === "reload"));
+  await old.stop();
+  await startHost();
+  expect(await reloading).toMatchObject({ extensionVersion: VERSION });
 });

@@ -16,6 +16,8 @@ export interface LinkOptions {
   name?: string;
   allTabs?: boolean;
   siteWait?: number;
+  /** For set-up, which must reach the extension that it replaces. `status` and `reload` are the same in every one. */
+  protocol?: number;
   /** Serves the engine's requests for this process's files, network and memory. */
   machine?: Dispatch;
   /** Tells when connecting may succeed again. With it a dropped link returns by itself; without, at the next call. */
@@ -77,7 +79,7 @@ export class EngineLink {
   }
 
   async #greet(): Promise<Peer<EngineApi>> {
-    const { name = "xwebmcp", allTabs = false, siteWait, machine = noMachine } = this.#options;
+    const { name = "xwebmcp", allTabs = false, siteWait, protocol = PROTOCOL, machine = noMachine } = this.#options;
     if (this.#closed) throw new CodedError("browser_not_connected", "This client has been closed.");
     const peer = new Peer<EngineApi>(await this.#connect(), machine);
     const timer = setTimeout(() => peer.close(), HELLO_MS);
@@ -85,7 +87,7 @@ export class EngineLink {
     try {
       if (this.#closed) peer.close();
       const hello = {
-        protocol: PROTOCOL,
+        protocol,
         key: this.#key,
         name: name.slice(0, 200),
         all_tabs: allTabs,

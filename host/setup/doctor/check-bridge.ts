@@ -34,7 +34,7 @@ export async function checkProfile({ home, target, runSetup }: Subject, profile:
     return failed(extension, broken("bridge", "host_not_answering", detail, reload));
   }
   try {
-    const status = await askExtension(home, id, (engine) => engine.status());
+    const status = await askExtension(home, profile, (engine) => engine.status());
     const connected = `connected (profile "${status.profile.name}", id ${id})`;
     const bridge =
       hostVersion !== VERSION
