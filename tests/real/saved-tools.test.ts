@@ -47,8 +47,8 @@ test("twelve tasks are each done once and saved, and no proof writes", { timeout
     saved.set(task.name, tool);
     expect.soft(writes().slice(before), task.name).toEqual([]);
     if (process.env.SHOW_TOOLS) console.log(tool.source, tool.proof);
-    // The example has been used up where the task cannot be done twice: the issue is closed, and the page exists.
-    const isUsedUp = ["close_issue", "create_page"].includes(task.name);
+    // The example has been used up where the task cannot be done twice: the issue is closed, or has its label.
+    const isUsedUp = ["close_issue", "label_issue"].includes(task.name);
     if (!isUsedUp)
       expect.soft(tool.proof.status, JSON.stringify(tool.proof)).toBe(task.writes ? "passed_to_write" : "passed");
   }
