@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { expect, test } from "vitest";
 import { manifest } from "../../extension/manifest.ts";
+import { program } from "../../host/cli/program.ts";
 import { REPL_GUIDE } from "../../host/mcp/guide.ts";
 import { generatedPages } from "../../scripts/docs.ts";
 import { HELPERS } from "../../shared/sandbox/helpers/table.ts";
@@ -55,4 +56,17 @@ test("every page that the code points to exists", () => {
 test("the security page gives a reason for each of the extension's permissions, and for no other", () => {
   const [, table] = textOf("docs/security.md").split("## The extension's permissions");
   expect(table.match(/(?<=^\| `)\w+/gm).toSorted()).toEqual(manifest.permissions.toSorted());
+});
+
+test.each(PAGES)("every command that %s names exists, with its options", (page) => {
+  const { scripts } = JSON.parse(textOf("package.json"));
+  expect(Object.keys(scripts)).toEqual(expect.arrayContaining(textOf(page).match(/(?<=npm run )[\w:]+/g) ?? []));
+  for (const [, line] of proseOf(page).matchAll(/`xwebmcp ([a-z][^`]*)`/g)) {
+    const words = line.split(" ");
+    const named = (parent, name) => parent?.commands.find((each) => each.name() === name);
+    const command = named(named(program, words[0]), words[1]) ?? named(program, words[0]);
+    const flags = words.filter((word) => word.startsWith("--"));
+    expect(command?.options.map(({ long }) => long), line).toEqual(expect.arrayContaining(flags));
+    expect(command, line).toBeDefined();
+  }
 });
