@@ -66,7 +66,10 @@ test.each(PAGES)("every command that %s names exists, with its options", (page) 
     const named = (parent, name) => parent?.commands.find((each) => each.name() === name);
     const command = named(named(program, words[0]), words[1]) ?? named(program, words[0]);
     const flags = words.filter((word) => word.startsWith("--"));
-    expect(command?.options.map(({ long }) => long), line).toEqual(expect.arrayContaining(flags));
+    expect(
+      command?.options.map(({ long }) => long),
+      line,
+    ).toEqual(expect.arrayContaining(flags));
     expect(command, line).toBeDefined();
   }
 });
