@@ -263,7 +263,7 @@ describe("pageText and readTable", () => {
   test("the signs and line numbers that a diff's style draws are read, but no hidden tip or placeholder", async () => {
     const html = `<style>[data-n]::before { content: attr(data-n) } .tip::before { opacity: 0 }</style>
       <table><tr><td data-n="7"></td><td><span data-n="-"></span></td><td>old</td></tr>
-      <tr><td data-n="8"></td><td><span data-n="+"></span></td><td>new<i class="tip" data-n="Tip"></i></td></tr></table>
+      <tr><td data-n="8"> <span></span></td><td><span data-n="+"></span></td><td>new<i class="tip" data-n="Tip"></i></td></tr></table>
       <div contenteditable><p data-n="Write here"></p></div>`;
     const [table, text, markdown, seen] = await on(html, async () => [
       await readTable(),

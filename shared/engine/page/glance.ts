@@ -17,7 +17,8 @@ function hindrance(caller: Caller): string | undefined {
   if (!tab) return "The tab has closed.";
   if (!connection) return "The tab shows a page that the debugger cannot enter.";
   if (connection.page.dialog) return `A dialog (${connection.page.dialog.type}) is open. Answer it with handleDialog.`;
-  if (connection.page.navigating()) return "The tab is still waiting for its next page.";
+  if (connection.page.navigating())
+    return "The tab is still waiting for its next page. Use waitForLoad() or, if it is stuck, newTab(url).";
   if (tab.showsErrorPage) return `${originOf(tab.address)} did not load, and the tab shows an error page.`;
   if (mayUse(caller, caller.running, connection)) return undefined;
   const why = permits(caller.rights(), tab.address) ? "which asks the user first" : "which is not granted";

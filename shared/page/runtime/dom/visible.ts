@@ -43,9 +43,11 @@ function styledText(element: Element, where: string): string {
  */
 export function readChildren(element: Element, style: CSSStyleDeclaration): Node[] {
   const children = drawnChildren(element, style);
-  if (children.length > 0) return children;
+  if (children.some((child) => child.firstChild ?? child.nodeValue?.trim())) return children;
   const text = styledText(element, "::before") + styledText(element, "::after");
-  return text.trim() && !element.closest("a[href], button, label, [contenteditable]") ? [new Text(text)] : [];
+  return text.trim() && !element.closest("a[href], button, label, [contenteditable]")
+    ? [new Text(text), ...children]
+    : children;
 }
 
 /**
