@@ -64,6 +64,12 @@ export function within<T>(promise: Promise<T>, bounds: Bounds): Promise<T | unde
   return bounded<T>(bounds, (resolve, reject) => void promise.then(resolve, reject));
 }
 
+export function untilAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  // Its own failure may come after the abort, when nobody listens.
+  promise.catch(() => {});
+  return within(promise, { signal }) as Promise<T>;
+}
+
 export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   await bounded({ ms, signal }, () => {});
 }

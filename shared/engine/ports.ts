@@ -98,7 +98,7 @@ export interface Driver {
   readonly tabs: ReadonlyMap<number, DriverTab>;
   /** The granted sites, as Chrome match patterns. */
   readonly grants: readonly string[];
-  /** The browser cannot open this machine's files, so an upload sends their bytes. */
+  /** Nobody sits at the browser to answer a question, and it cannot open this machine's files: an upload sends their bytes. */
   readonly remote: boolean;
   readonly user?: UserSide;
   /** What to do when pages have no `document.modelContext`. */

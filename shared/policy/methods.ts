@@ -1,5 +1,6 @@
 import type { MethodRule } from "./method-rule.ts";
 
+/** Each builder takes the plain parameters, then the checked ones. `MethodRule` says what its fields mean. */
 const rule =
   (base: MethodRule) =>
   (plain = "", checked: MethodRule["checked"] = {}): MethodRule => ({ ...base, plain, checked });
@@ -10,6 +11,7 @@ const subject = rule({ needs: "subject" });
 const pageless = rule({ needs: "subject", pageless: true });
 const input = rule({ needs: "input" });
 const setting = rule({ needs: "page", lasting: true });
+/** Answered in engine/gate/local-commands.ts; with `{}`, unless it has a case there. */
 const local = rule({ needs: "nothing", local: true });
 const anywhere = rule({ needs: "nothing", pageless: true });
 

@@ -45,7 +45,7 @@ function verbOf({ action, args: [first], elements }: Deed): string {
   if (action === "pressKey") return String(first).length > 2 ? `Press ${String(first)}` : "Press a key";
   if (action === "handleDialog")
     return (first as { accept?: boolean }).accept ? "Accept the dialog" : "Dismiss the dialog";
-  return VERBS[action] ?? (elements.length > 0 ? "Read" : "Read the page");
+  return VERBS[action] ?? (!isRead({ action }) ? action : elements.length > 0 ? "Read" : "Read the page");
 }
 
 /** Such as `Click button Save`. It holds nothing that was typed. */

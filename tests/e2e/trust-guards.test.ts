@@ -183,29 +183,31 @@ test("a page's script needs a yes to call a cdp tool, and cannot see a trial too
   const tab = await mcp.must("open_tab", { url: h.site.url("/other", "c") });
   await mcp.must("install_tool", {
     namespace: "strong",
-    source: toolFile("cdp", h.site.pattern("c"), { title: "() => 'ran'" }),
+    source: toolFile("cdp", h.site.pattern("c"), { title: "() => 'ran'", other: "() => 'ran'" }),
   });
   await cell(
     `await webmcp.addCustomTools({ namespace: "trial", tools: ${toolFile("page", h.site.pattern("c"), { tried: "() => 1" })} })`,
   );
-  await listingWith(mcp, tab, 2);
+  await listingWith(mcp, tab, 3);
   const page = h.browser.page(tab.target_id);
   const names = await page.evaluate(async () =>
     (await document.modelContext.getTools()).map(({ name }) => name.split(".").at(-1)),
   );
-  expect(names).toEqual(["title"]);
+  expect(names.sort()).toEqual(["other", "title"]);
 
-  const callStub = () =>
-    page.evaluate(async () =>
-      document.modelContext.executeTool((await document.modelContext.getTools())[0], {}).catch(() => "refused"),
-    );
-  const [denied, question] = await Promise.all([callStub(), answerApproval(h.browser, false)]);
+  const callStub = (name: string) =>
+    page.evaluate(async (name) => {
+      const stub = (await document.modelContext.getTools()).find((tool) => tool.name.endsWith(name));
+      return document.modelContext.executeTool(stub, {}).catch(() => "refused");
+    }, name);
+  const [denied, question] = await Promise.all([callStub("other"), answerApproval(h.browser, false)]);
   expect([denied, question]).toMatchObject([
     "refused",
-    { client: "The page", tool: "strong/title", canRemember: true },
+    { client: "The page", tool: "strong/other", canRemember: true },
   ]);
-  expect((await Promise.all([callStub(), answerApproval(h.browser, true, true)]))[0]).toBe("ran");
-  expect(await callStub()).toBe("ran");
+  expect(await callStub("other"), "with no second question").toBe("refused");
+  expect((await Promise.all([callStub("title"), answerApproval(h.browser, true, true)]))[0]).toBe("ran");
+  expect(await callStub("title")).toBe("ran");
 });
 
 test("Storage.getCookies gives the cookies that the caller may see, and no others", async () => {

@@ -200,3 +200,38 @@ test("a cell is told when the debugger's state that the last one set has gone", 
   expect((await client.cell("1")).warnings).toMatchObject([{ message: expect.stringContaining("setBlockedURLs") }]);
   expect((await client.cell("1")).warnings).toBeUndefined();
 });
+
+test("a session that has lost its tab does not carry on in another", async () => {
+  const { connect, driver } = await memoryEngine();
+  const client = await connect();
+  const mine = await client.open("https://a.test/mine");
+  await client.open("https://a.test/other");
+  await client.cell(evaluate("where"), { tab_id: mine });
+  await driver.closeTab(mine);
+  await client.cell("1");
+  expect((await client.cell(evaluate("where"))).value).toBe("about:blank");
+});
+
+test("two tabs that a cell opens together from a blank one are two", async () => {
+  const { connect, driver } = await memoryEngine();
+  const client = await connect();
+  await client.cell(
+    `await newTab(); await Promise.all(["one", "two"].map((path) => newTab("https://a.test/" + path)))`,
+  );
+  expect([...driver.tabs.values()].map(({ url }) => url)).toEqual(["https://a.test/one", "https://a.test/two"]);
+});
+
+test("Stop frees a tab whose call is still waiting for the debugger", async () => {
+  const { connect, driver, press, state } = await memoryEngine();
+  const client = await connect();
+  const tab = await driver.openTab();
+  let asked = false;
+  driver.attach = () => new Promise(() => (asked = true));
+  const cell = client.cell("1", { tab_id: tab }).catch((error) => error);
+  await until(() => asked);
+  await press("setPaused", { paused: true });
+  expect([(await cell).code, state().activity.filter(({ status }) => status === "running")]).toEqual([
+    "stopped_by_user",
+    [],
+  ]);
+});

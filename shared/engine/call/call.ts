@@ -82,6 +82,7 @@ export class Call {
   /** The tabs that it holds, each with what undoes that. */
   readonly #held = new Map<Tab, (() => void)[]>();
   readonly #innerCalls = new Map<Tab, Sequence>();
+  #released = false;
   #clockStoppers = 0;
   #cancelDeadline = ignore;
   #resolve: (ending: Ending) => void = ignore;
@@ -169,10 +170,12 @@ export class Call {
   }
 
   defer(cleanUp: () => void): void {
-    this.#cleanUps.push(cleanUp);
+    if (this.#released) cleanUp();
+    else this.#cleanUps.push(cleanUp);
   }
 
   release(): void {
+    this.#released = true;
     this.end(CANCELED);
     for (const cleanUp of this.#cleanUps.splice(0).reverse()) cleanUp();
     for (const tab of this.tabs) this.leave(tab);

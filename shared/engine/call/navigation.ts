@@ -46,6 +46,13 @@ export async function awaitMilestone(call: Call, tab: Tab, milestone: Milestone,
   await until(tab.changes, () => tab.closed || tab.info.status !== "loading", left());
 }
 
+/** Whether a navigation failed because Chrome would not run it from its warning, so that it never began. */
+export async function stuckOnWarning(tab: Tab | undefined, error: unknown): Promise<boolean> {
+  if (!tab || !(error instanceof WarningPage)) return false;
+  await tab.driver.refreshTab?.(tab.id);
+  return tab.info.status !== "loading" && tab.info.url === error.address;
+}
+
 /** For a tab that the debugger cannot enter, or cannot take elsewhere. Gives what went wrong, as far as can be seen. */
 export async function navigateUnseen(call: Call, tab: Tab, url: string): Promise<string | undefined> {
   const before = tab.top;
@@ -74,7 +81,7 @@ async function navigate(call: Call, tab: Tab, connection: Connection, url: strin
   try {
     return (await reply).errorText;
   } catch (error) {
-    if (error instanceof WarningPage) return navigateUnseen(call, tab, url);
+    if (await stuckOnWarning(tab, error)) return navigateUnseen(call, tab, url);
     if (!hasCode(error, "debugger_unavailable")) throw error;
     return undefined;
   }

@@ -1,5 +1,5 @@
 import { CodedError, hasCode } from "../../base/errors.ts";
-import { until } from "../../base/waiting.ts";
+import { until, untilAborted } from "../../base/waiting.ts";
 import type { Diagnostics, Tab as TabShape, Warning } from "../../protocol/shapes.ts";
 import type { Ownership } from "../tab/ownership.ts";
 import { describeTabs } from "../tab/view.ts";
@@ -44,7 +44,7 @@ export interface Report {
 async function openedBy(call: Call, { tabs }: Ownership): Promise<TabShape[] | undefined> {
   const popups = () => [...call.openedTabs].filter((tab) => tab.openedBy || tab.closed);
   const arrived = () => popups().length >= call.popupsAsked && popups().every((tab) => tab.closed || tab.info.url);
-  await Promise.all(call.tabs.flatMap(({ opening }) => opening ?? []));
+  await Promise.all(call.tabs.map((tab) => tab.popupOpened()));
   await until(tabs.changes, arrived, { ms: POPUP_ARRIVAL_MS });
   await Promise.all(popups().flatMap((tab) => tab.openedBy?.adopted ?? []));
   const described = await describeTabs(call.client, call.rights(), call.openedTabs);
@@ -102,7 +102,7 @@ export class Calls {
   async #carryOut<Reply>(call: Call, job: Job<Reply>): Promise<Reply> {
     const { listening = () => !job.options.signal?.aborted } = job;
     const startRecord = () => new CallRecord(this.#log, this.#access, call, job.tabAction);
-    const plan = await job.plan(call).catch((error: unknown) => {
+    const plan = await untilAborted(job.plan(call), call.signal).catch((error: unknown) => {
       // The user's no is a refusal like any other, but one that they should find in the list of activity.
       if (hasCode(error, "denied_by_user")) startRecord().finish(failed(error), listening());
       throw error;

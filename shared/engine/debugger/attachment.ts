@@ -93,6 +93,7 @@ export class Attachment {
   }
 
   close(): void {
+    this.recentRequests.clear();
     clearTimeout(this.#idleTimer);
     this.#keeper = undefined;
     this.#drop();

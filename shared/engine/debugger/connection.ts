@@ -21,15 +21,19 @@ export interface ConnectionEvents {
 
 /** Chrome drops the debugger, in place of running a command, while it shows a warning of its own. */
 export class WarningPage extends CodedError {
-  constructor() {
+  readonly address: string;
+
+  constructor(address: string) {
     const message =
       "The tab shows a warning of Chrome's own, as for a bad certificate, which cannot be read or passed. Go to another address, or ask the user.";
     super("debugger_unavailable", message);
+    this.address = address;
   }
 }
 
 function debuggerLost(page: PageModel): CodedError {
-  if (page.mainFrame()?.unreachableUrl) return new WarningPage();
+  const failed = page.mainFrame()?.unreachableUrl;
+  if (failed) return new WarningPage(failed);
   return new CodedError(
     "debugger_unavailable",
     "The debugger was detached from the tab, so a command that was under way may or may not have run. " +

@@ -7,9 +7,8 @@ import type { MethodRule } from "../../policy/method-rule.ts";
 import { pruneReply } from "../../policy/replies.ts";
 import { decideSite, type Refusal, type Site, UNKNOWN_SITE } from "../../policy/sites.ts";
 import { registrableDomain } from "../../tools/domains.ts";
-import { navigateUnseen, warnNotLoaded } from "../call/navigation.ts";
+import { navigateUnseen, stuckOnWarning, warnNotLoaded } from "../call/navigation.ts";
 import { AttachRefused } from "../debugger/attachment.ts";
-import { WarningPage } from "../debugger/connection.ts";
 import type { Dialog } from "../debugger/page-model.ts";
 import { CdpFailure } from "../ports.ts";
 import { type Caller, type Place, type Target, targetOfSession } from "./caller.ts";
@@ -72,7 +71,7 @@ class CommandErrand implements Errand<unknown> {
     for (;;) {
       try {
         const { place, permit, reply } = await pass(this.#caller, this);
-        if (this.taken) await place.tab.opening;
+        if (this.taken) await place.tab.popupOpened();
         return this.#handOver(place, permit, reply);
       } catch (error) {
         const neverRan = error instanceof CdpFailure && CONTEXT_GONE.test(error.message);
@@ -179,7 +178,10 @@ export async function passCheckpoint(caller: Caller, command: Command): Promise<
     // The press opened the dialog, which the caller is told of.
     if (hasCode(error, "dialog_open") && RELEASES.includes(String(params.type))) return {};
     if (error instanceof CdpFailure) throw new Error(`CDP ${method} failed: ${error.message} (code ${error.cdpCode})`);
-    if (method === "Page.navigate" && (error instanceof AttachRefused || error instanceof WarningPage))
+    if (
+      method === "Page.navigate" &&
+      (error instanceof AttachRefused || (await stuckOnWarning(caller.attachedTab, error)))
+    )
       return navigateWithoutDebugger(caller, command);
     throw error;
   }

@@ -38,6 +38,7 @@ export class Gate {
   readonly #access: Access;
   readonly #settings: Settings;
   readonly questions: Questions;
+  readonly #pageDeclinedAt = new Map<string, number>();
   /** When each call first asked about a site, so that a page that keeps coming back to it cannot ask for ever. */
   readonly #firstAsked = new WeakMap<Call, Map<string, number>>();
 
@@ -159,11 +160,16 @@ export class Gate {
       const message = `${tool} needs the user's yes, and nobody can be asked in a remote browser. Call it from a client.`;
       throw call.refuse({ code: "unsupported", message });
     }
+    // A page can ask in a loop, and would keep the clock of the cell that it is inside standing.
+    const pageKey = call.client ? undefined : `${site} ${contentKey}`;
+    if (pageKey && Date.now() - (this.#pageDeclinedAt.get(pageKey) ?? 0) < TIMING.declinedMs)
+      throw call.refuse({ code: "denied_by_user", message: `The user has lately not let this page call ${tool}.` });
     const subject = { site, tool, arguments: consent.arguments(), canRemember: contentKey !== undefined };
     const asking = { client: call.client?.name ?? "The page", ms: TIMING.questionMs, signal: call.signal };
     call.onProgress(`Waiting for the user to approve this on ${site}`);
     const answer = await call.untimed(() => this.questions.ask({ kind: "approval", ...subject }, asking));
     if (typeof answer === "string" || !answer.approved) {
+      if (pageKey) this.#pageDeclinedAt.set(pageKey, Date.now());
       call.declined = answer === "lapsed" ? answer : "denied";
       const what = typeof answer === "string" ? "did not answer in 45 s about" : "said no to";
       const message = `The user ${what} ${tool} on ${site}, so nothing was done there. Ask them before trying again.`;

@@ -86,7 +86,7 @@ class Passage<Reply> {
     const { tab, connection } = place;
     const { name, pageless } = this.#errand;
     const stopWatching = new AbortController();
-    const bounds = { ms: pageless ? undefined : TIMING.commandMs, signal: stopWatching.signal };
+    const bounds = { ...this.#call.bounds(pageless ? undefined : TIMING.commandMs), signal: stopWatching.signal };
     const blocked = until(tab.changes, () => !pageless && connection.page.dialog, bounds).then((dialog) => {
       if (!dialog) throw new Error(`${name} failed: it was not sent, because the page is not answering (code -32000)`);
       return undefined;

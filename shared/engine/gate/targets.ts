@@ -6,6 +6,7 @@ import type { PageState, TabInfo } from "../../protocol/runner.ts";
 import { closeTab, load } from "../call/navigation.ts";
 import { ROOT } from "../debugger/page-model.ts";
 import { viewDialog } from "../tab/dialogs.ts";
+import type { Tab } from "../tab/tab.ts";
 import { describeTabs } from "../tab/view.ts";
 import { type Caller, type Place, sessionIdOf, type Target } from "./caller.ts";
 
@@ -38,17 +39,24 @@ export async function sessionFor(caller: Caller, id: string | number, attach: bo
   return { sessionId: sessionIdOf(target) };
 }
 
+/** Still blank, but spoken for. */
+const loading = new WeakSet<Tab>();
+
 export async function newTab(caller: Caller, url: string, attach: boolean): Promise<{ targetId: string }> {
   const call = caller.running;
   const client = caller.requireClient("tab_not_allowed", "another tab");
   await caller.gate.authorize(call, () => decideDestination(url) ?? { sites: [url] });
-  const blank = attach && caller.attachedTab?.address === BLANK ? caller.attachedTab : undefined;
+  const current = attach ? caller.attachedTab : undefined;
+  const blank = current?.address === BLANK && !loading.has(current) ? current : undefined;
   const tab = blank ?? (await caller.ownership.openBlank(client));
   if (!blank) call.openedTabs.add(tab);
   caller.join(tab.id);
   if (attach) caller.attached = { tabId: tab.id };
   if (url === BLANK) await call.tryAttach(tab);
-  else await load(call, tab, url, "committed");
+  else {
+    loading.add(tab);
+    await load(call, tab, url, "committed").finally(() => loading.delete(tab));
+  }
   return { targetId: await tab.targetId() };
 }
 

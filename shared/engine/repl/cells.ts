@@ -116,12 +116,13 @@ export class Cells {
     if (reset) session.journal.clear();
     this.#makeRoom(client);
     const worker = await this.#workers.spawn();
+    if (call.ending) worker.peer.close();
+    call.signal.throwIfAborted();
     const caller = new Caller(this.#gate, this.#ownership, call);
     caller.call = undefined;
     caller.firstTab = () => session.firstTab();
     session.repl = new Repl(client, worker, caller, this.#tools, session.journal);
     session.endedBecause = undefined;
-    if (client.machine.closed) session.repl.end();
     return session.repl;
   }
 

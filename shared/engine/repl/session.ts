@@ -22,6 +22,7 @@ export class Session {
   readonly #client: Client;
   readonly #ownership: Ownership;
   #target: Target | undefined;
+  #hadTab = false;
   /** The client's `lastOpened` when its last cell began. */
   #seenOpened: Client["lastOpened"];
 
@@ -41,7 +42,11 @@ export class Session {
     if (tabId !== undefined) return tabId === this.#target?.tabId ? this.#target : { tabId };
     const unkept = (target: Target | undefined) =>
       target && this.#usable(target.tabId) && !this.#client.keepsForSession(target.tabId) ? target : undefined;
-    if (!this.name) return unkept(opened) ?? own ?? unkept(lastOpened);
+    // Its tab is in the user's hands for a while, which the cell is then told.
+    const last = this.#ownership.tabs.get(this.#target?.tabId ?? 0);
+    if (!own && last && this.#ownership.isFor(this.#client, last) && (this.name || !opened)) return this.#target;
+    // One that has lost its tab must not carry on in another that happens to be open.
+    if (!this.name) return unkept(opened) ?? own ?? (this.#hadTab ? undefined : unkept(lastOpened));
     if (own && opened && freshTabs.has(opened.tabId) && opened.tabId !== own.tabId) {
       const message = `This session stays in tab ${own.tabId}. To work in tab ${opened.tabId}, opened since, pass its tab_id.`;
       call.trace.warn("other_tab", message);
@@ -63,6 +68,7 @@ export class Session {
   moveTo(target: Target | undefined): void {
     const { freshTabs, tabForSession } = this.#client;
     this.#target = target;
+    this.#hadTab ||= target !== undefined;
     if (target) freshTabs.delete(target.tabId);
     if (target && this.name) tabForSession.set(this.name, target.tabId);
     else tabForSession.delete(this.name);

@@ -85,12 +85,14 @@ export async function prepareInWorker(
   const shared = tool.repl instanceof SharedWorker ? tool.repl : undefined;
   const matches = await matchesOf(caller, tool);
   const source = shared ? undefined : await catalog.sourceOf(tool);
-  const worker = await (shared ? shared.borrow(call) : workers.take(namespace));
+  // What one file left in a worker must not meet the input or the rights of another.
+  const user = `${namespace} ${call.rights().tool?.owner} ${hash}`;
+  const worker = await (shared ? shared.borrow(call) : workers.take(user));
   let reply: Promise<unknown> | undefined;
   let free = true;
   if (!shared) {
     call.defer(() => {
-      if (free) workers.giveBack(worker, namespace);
+      if (free) workers.giveBack(worker, user);
       else void within(Promise.allSettled([reply]), { ms: ABORT_GRACE_MS }).then(() => worker.peer.close());
     });
   }

@@ -9,7 +9,7 @@ import type { Ending } from "../call/endings.ts";
 import type { Startable } from "../catalog/live-tools.ts";
 import type { Workers } from "./workers.ts";
 
-/** No namespace has a space in it, so these workers never run a tool. */
+/** These workers never run a tool. */
 const CHECKERS = "schema checks";
 const UNFINISHED = {
   outcome: "unchecked",

@@ -63,9 +63,9 @@ export class SharedWorker implements TrialHost {
   }
 }
 
-/** Each running call has a worker to itself. One that finished cleanly is kept warm, for its own namespace only. */
+/** Each running call has a worker to itself. One that finished cleanly is kept warm, for the same `user` only. */
 export class Workers {
-  readonly #idle = new Map<Worker, { namespace: string; timer: ReturnType<typeof setTimeout> }>();
+  readonly #idle = new Map<Worker, { user: string; timer: ReturnType<typeof setTimeout> }>();
   readonly #sandbox: Sandbox;
 
   constructor(sandbox: Sandbox) {
@@ -81,17 +81,16 @@ export class Workers {
     await this.#sandbox.reap?.();
   }
 
-  async take(namespace: string): Promise<Worker> {
+  async take(user: string): Promise<Worker> {
     await this.reap();
-    const [warm] =
-      [...this.#idle].findLast(([worker, idle]) => idle.namespace === namespace && !worker.peer.closed) ?? [];
+    const [warm] = [...this.#idle].findLast(([worker, idle]) => idle.user === user && !worker.peer.closed) ?? [];
     if (!warm) return this.spawn();
     this.#remove(warm);
     return warm;
   }
 
-  giveBack(worker: Worker, namespace: string): void {
-    this.#idle.set(worker, { namespace, timer: setTimeout(() => this.#end(worker), IDLE_MS) });
+  giveBack(worker: Worker, user: string): void {
+    this.#idle.set(worker, { user, timer: setTimeout(() => this.#end(worker), IDLE_MS) });
     for (const oldest of this.#idle.keys()) if (this.#idle.size > IDLE_WORKERS) this.#end(oldest);
   }
 

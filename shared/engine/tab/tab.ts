@@ -95,6 +95,15 @@ export class Tab {
     return this.page?.mainFrame()?.unreachableUrl !== undefined;
   }
 
+  /** Waits for `opening`, unless a dialog keeps the page from going on with it. */
+  async popupOpened(): Promise<void> {
+    const { opening } = this;
+    if (!opening) return;
+    void opening.then(() => this.changes.emit());
+    const over = () => this.opening !== opening || this.closed || this.page?.dialog;
+    await until(this.changes, over, { ms: TIMING.questionMs + TIMING.loadMs });
+  }
+
   targetId(): Promise<string> {
     return this.driver.targetId(this.id);
   }

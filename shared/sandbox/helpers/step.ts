@@ -7,8 +7,7 @@ import { Target } from "./targets/target.ts";
 import { numberArg, optionsArg } from "../step/arguments.ts";
 import type { HelperContext, Replaying } from "../step/context.ts";
 import { Deadline } from "../step/deadline.ts";
-import type { Helper, StepFunction } from "../step/helper.ts";
-import { TARGETS_OF } from "../journal/noting.ts";
+import { type Helper, type StepFunction, targetsOf } from "../step/helper.ts";
 
 /** The step before has already waited for what it set off. */
 const TARGET_MS = 5000;
@@ -44,8 +43,9 @@ async function patiently<T>(
 }
 
 /** The step that writes is not done: it is enough that its targets are there. */
-async function stopAtWrite(context: HelperContext, n: number, name: string, args: unknown[]): Promise<never> {
-  const targets = args.slice(0, TARGETS_OF.get(name) ?? 0).map((given) => new Target(context, given));
+async function stopAtWrite(context: HelperContext, n: number, helper: StepFunction, args: unknown[]): Promise<never> {
+  const { name } = helper;
+  const targets = args.slice(0, targetsOf(helper)).map((given) => new Target(context, given));
   for (const target of targets) {
     await (name === "uploadFile"
       ? patiently(context, name, args, () => target.once("isShown"))
@@ -65,9 +65,9 @@ export async function runReplayed(helper: StepFunction, context: HelperContext, 
       await endCheck(context, "unchecked", `It calls ${name} outside a step, and is not read-only.`);
     return helper.run(context, ...args);
   }
-  step.deed = { action: name, args };
+  step.deed = { action: name, args, targets: targetsOf(helper) };
   const exact = { ...context, exactTargets: true, literalText: true };
-  if (check && step.expected.writes) return stopAtWrite(exact, step.n, name, args);
+  if (check && step.expected.writes) return stopAtWrite(exact, step.n, helper, args);
   try {
     return await patiently(exact, name, args, async () => helper.run(exact, ...args));
   } catch (error) {
@@ -85,7 +85,7 @@ async function failure(
   { n, deed }: NonNullable<Replaying["step"]>,
   problem: string,
 ): Promise<Error> {
-  const targets = deed?.args.slice(0, TARGETS_OF.get(deed.action) ?? 0).filter(Boolean) ?? [];
+  const targets = deed?.args.slice(0, deed.targets).filter(Boolean) ?? [];
   const what = cutChars([deed?.action, ...targets.map((target) => JSON.stringify(target))].join(" "), 300);
   const { written } = context.replaying;
   const sent =

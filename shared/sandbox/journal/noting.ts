@@ -3,31 +3,15 @@ import { ignore } from "../../base/errors.ts";
 import { isRecord } from "../../base/text.ts";
 import type { Deed } from "../../protocol/journal.ts";
 import type { DurableTarget, ElementNames, TargetNote } from "../../protocol/page/elements.ts";
-import { fingerprintOf } from "../../saving/steps.ts";
+import { fingerprintOf, isRead } from "../../saving/steps.ts";
 import type { HelperContext } from "../step/context.ts";
-import type { StepFunction } from "../step/helper.ts";
+import { type StepFunction, targetsOf } from "../step/helper.ts";
 import { toJson } from "../step/plain.ts";
 
 const LARGEST_ARGUMENTS = 1_000_000;
 
-/** The helpers that are steps, each with how many of its first arguments are targets. */
-export const TARGETS_OF = new Map<string, number>([
-  ...[
-    "click",
-    "hover",
-    "scrollTo",
-    "fillInput",
-    "selectOption",
-    "setChecked",
-    "uploadFile",
-    "pageText",
-    "readTable",
-  ].map((name): [string, number] => [name, 1]),
-  ["drag", 2],
-  ...["gotoUrl", "newTab", "goBack", "reload", "pressKey", "typeText", "scroll", "handleDialog", "js", "cdp"]
-    .concat("look", "accessibilitySnapshot", "httpGet", "waitForDownload", "webmcp.invokeTool")
-    .map((name): [string, number] => [name, 0]),
-]);
+/** These are steps too, though they neither act nor navigate. */
+const isKept = (action: string) => isRead({ action }) || action === "webmcp.invokeTool";
 
 /** Other commands only ask, or set state that a tool does not need. */
 const ACTING_COMMAND =
@@ -66,9 +50,9 @@ function whyUnsavable(action: string, args: unknown[], lacksElement: boolean): s
     : undefined;
 }
 
-function deedOf(name: string, args: unknown[], notes: TargetNote[], inPassword: boolean): Deed {
-  const action = name.replace("webmcp.", "");
-  const targets = TARGETS_OF.get(name) ?? 0;
+function deedOf(helper: StepFunction, args: unknown[], notes: TargetNote[], inPassword: boolean): Deed {
+  const action = helper.name.replace("webmcp.", "");
+  const targets = targetsOf(helper);
   const elements = notes.map(namesOf);
   const unsaved = (why: string) => ({ action, elements, args: [], unsavable: why });
   const unsavable = whyUnsavable(action, args, args.slice(0, targets).filter(Boolean).length > notes.length);
@@ -91,9 +75,10 @@ function deedOf(name: string, args: unknown[], notes: TargetNote[], inPassword: 
   }
 }
 
-function isStep(name: string, [first]: unknown[]): boolean {
+function isStep({ name, effect }: StepFunction, [first]: unknown[]): boolean {
   if (name === "cdp") return ACTING_COMMAND.test(String(first));
-  return name === "newTab" ? typeof first === "string" && !first.startsWith("about:") : TARGETS_OF.has(name);
+  if (name === "newTab") return typeof first === "string" && !first.startsWith("about:");
+  return effect === "acts" || effect === "navigates" || isKept(name);
 }
 
 const typesAtFocus = (name: string, [key]: unknown[]) =>
@@ -112,7 +97,7 @@ async function noteWait(helper: StepFunction, context: HelperContext, args: unkn
 export async function runNoted(helper: StepFunction, context: HelperContext, args: unknown[]): Promise<unknown> {
   const { name } = helper;
   if (name === "waitForElement") return noteWait(helper, context, args);
-  if (!isStep(name, args)) return helper.run(context, ...args);
+  if (!isStep(helper, args)) return helper.run(context, ...args);
   const began = Date.now();
   const notes: TargetNote[] = [];
   // In doubt it is a password. Not awaited yet: helpers that are not awaited must keep their order.
@@ -126,6 +111,6 @@ export async function runNoted(helper: StepFunction, context: HelperContext, arg
   if (name === "gotoUrl" && isRecord(value) && value.errorText && !value.isDownload) return value;
   const inPassword = (await atPassword) || (name === "fillInput" && notes[0]?.password === true);
   const moment = notes[0]?.moment ?? { at: began };
-  await context.ask("noteStep", { deed: deedOf(name, args, notes, inPassword), moment }).catch(ignore);
+  await context.ask("noteStep", { deed: deedOf(helper, args, notes, inPassword), moment }).catch(ignore);
   return value;
 }

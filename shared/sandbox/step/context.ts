@@ -9,7 +9,7 @@ import type { EventLog } from "./events.ts";
 export interface Replaying {
   readonly check: CheckMode | undefined;
   /** The one under way, with the helper that it last called. */
-  step?: { n: number; expected: Expectation; deed?: { action: string; args: unknown[] } } | undefined;
+  step?: { n: number; expected: Expectation; deed?: { action: string; args: unknown[]; targets: number } } | undefined;
   /** The steps that have sent a write. */
   readonly written: number[];
 }

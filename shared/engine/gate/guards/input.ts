@@ -19,8 +19,8 @@ const lastSent = new WeakMap<Connection, { taken: Promise<unknown>; key: unknown
 
 /** Where an event points; `null` for one that goes to the focus. */
 function pointsOf(method: string, params: Params): (Point | null)[] {
-  if (!/Mouse|Drag|Touch/.test(method)) return [null];
-  const given = method.includes("Touch") ? [params.touchPoints].flat() : [params];
+  if (/Key|Text|Composition/.test(method)) return [null];
+  const given = [params.touchPoints ?? params].flat();
   return given.filter(isRecord).map(({ x, y }) => ({ x: Number(x), y: Number(y) }));
 }
 
