@@ -4,6 +4,8 @@ import { manifest } from "./extension/manifest.ts";
 import { bundlePlugin } from "./scripts/bundle-plugin.ts";
 
 const license = { fileName: "THIRD-PARTY-LICENSES.md" };
+/** Most of a build is our own plugin's, which bundles the code for pages. */
+const checks = { pluginTimings: false };
 
 /** crxjs lists content scripts as web-accessible, which would let any site detect the extension. */
 const noWebAccessibleResources = {
@@ -21,8 +23,10 @@ const extension = (): UserConfig => ({
     target: "es2023",
     license,
     modulePreload: false,
-    chunkSizeWarningLimit: 1000,
+    // The service worker carries the PDF reader as text.
+    chunkSizeWarningLimit: 3000,
     rolldownOptions: {
+      checks,
       input: {
         offscreen: "extension/sandbox/offscreen.html",
         welcome: "extension/ui/welcome.html",
@@ -42,6 +46,7 @@ const host = (): UserConfig => ({
     target: "node20",
     license,
     rolldownOptions: {
+      checks,
       input: {
         cli: "host/cli/main.ts",
         "native-host": "host/native/main.ts",

@@ -60,13 +60,18 @@ export function addSessionOptions(command: Command): Command {
 
 type Work = (browser: Browser, options: CallOptions & { signal: AbortSignal }) => Promise<void>;
 
+/** An agent that runs the command has no terminal, and must still learn that only the user can end the wait. */
+function onProgress(message: string): void {
+  if (process.stderr.isTTY || message.startsWith("Waiting for the user")) log(message);
+}
+
 /** Ctrl-C cancels the call under way; a second one ends the process. */
 async function using(browser: Browser, work: Work): Promise<void> {
   const interrupted = new AbortController();
   const interrupt = () => interrupted.abort();
   process.once("SIGINT", interrupt);
   try {
-    await work(browser, { signal: interrupted.signal, onProgress: process.stderr.isTTY ? log : undefined });
+    await work(browser, { signal: interrupted.signal, onProgress });
   } finally {
     process.off("SIGINT", interrupt);
     await browser.close();

@@ -34,7 +34,7 @@ const append = (title, text, more = {}) =>
 
 test("this repository's tools keep the rules of a tool repository", async () => {
   const { code, stdout, stderr } = await h.cli(["validate", ROOT]);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  expect([code, stderr.replace(/^Checking tool files.*\n/gm, "")]).toEqual([0, ""]);
   expect(stdout).not.toMatch(/warning:/i);
 });
 

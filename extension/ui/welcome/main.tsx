@@ -56,8 +56,8 @@ function Welcome({ state }: StateProps) {
         </Step>
         <Step title="Grant sites" done={done.sites}>
           <p>
-            Agents can read and run nothing until you do. To grant one site at a time, open it and click the xwebmcp
-            icon in the toolbar.
+            Agents can read and run nothing on a site until you grant it. There is nothing to do now: when an agent
+            needs a site, a notification asks you. You can also grant one from the xwebmcp icon in the toolbar.
           </p>
           <ToolNeeds state={state} />
           <button type="button" class="start" onClick={() => attempt(grant(ALL_SITES))}>

@@ -26,7 +26,9 @@ async function readInput(argument: string): Promise<unknown> {
 }
 
 async function invoke(target: string, options: InvokeOptions): Promise<void> {
-  const byName = target.includes("/") || options.url !== undefined;
+  // Kernel's refs have no fixed form.
+  const isRef = !target.includes("/") && (options.kernel !== undefined || target.startsWith("tr_"));
+  const byName = !isRef || options.url !== undefined;
   const request = {
     ...(byName ? { tool: target, url: options.url } : { tool_ref: target }),
     input: await readInput(options.input),

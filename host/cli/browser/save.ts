@@ -44,9 +44,9 @@ function save(name: string, options: SaveOptions): Promise<void> {
     const { tools, file, note, proof } = saved;
     if (proof.status === "failed") process.exitCode = 1;
     if (options.json) return printJson(saved);
-    print(
-      `Saved ${tools[0]?.namespace}/${name} in ${file}\n${note}\nCheck: ${[proof.status, proof.message].filter(Boolean).join(". ")}`,
-    );
+    const partly = proof.status === "passed_to_write" && "It ran up to its first write, which a check never sends.";
+    const check = [proof.status, proof.message ?? partly].filter(Boolean).join(". ");
+    print(`Saved ${tools[0]?.namespace}/${name} in ${file}\n${note}\nCheck: ${check}`);
   });
 }
 

@@ -30,8 +30,8 @@ function noteOn(
   const writer = steps.find(wrote);
   const leftOut = from_step === undefined && journal.some((step) => step.n < first && isAction(step));
   return [
-    `Saved from the journal's steps ${first} to ${last}${leftOut ? "; from_step takes in earlier ones" : ""}.`,
-    "The file keeps the values shown, secrets aside, as its example.",
+    `Saved from the journal's steps ${first} to ${last}${leftOut ? "; from_step (--from-step) takes in earlier ones" : ""}.`,
+    "The file keeps the values that you used, secrets aside, as its example.",
     proof.status === "failed" &&
       writer &&
       "If the task used its example up, as a delete does, the tool is sound: put a lasting one in the file.",

@@ -9,7 +9,7 @@ import type { Connection } from "../debugger/connection.ts";
 import type { Caller } from "../gate/caller.ts";
 import { asAnswered } from "../tab/dialogs.ts";
 import { Downloads } from "./downloads.ts";
-import { askWatch, settle } from "./settle.ts";
+import { askWatch, mayUse, settle } from "./settle.ts";
 
 const CHOOSER = "Page.setInterceptFileChooserDialog";
 const SHOWN_COPY_CHARS = 500;
@@ -76,7 +76,8 @@ export class Effects {
   async #awaitPage(call: Call, documentOnly: boolean): Promise<void> {
     await settle(this.#caller, { documentOnly });
     const connection = this.#caller.attachedTab?.connection;
-    if (connection?.ready() && connection.page.readyState === "loading" && !connection.page.navigating())
+    if (!connection?.ready() || !mayUse(this.#caller, call, connection)) return;
+    if (connection.page.readyState === "loading" && !connection.page.navigating())
       call.trace.warn("still_loading", "The page was still loading when it was read, so this may be only part of it.");
   }
 
