@@ -175,6 +175,19 @@ describe("a task that was done once", () => {
     expectFailure(await call(tool), 2, /ambiguous_target/);
   });
 
+  test("picks a choice by its title, whatever describes it, and never by a part of either", async () => {
+    const choice = (title, about) =>
+      `<a href="#" style="display: block" onclick="fetch('/label', {method: 'POST', body: '${title}'})">${title}<div>${about}</div></a>`;
+    desk.extra = choice("question", "Needs an answer") + choice("bug report", "Is broken") + choice("docs", "");
+    routes["/label"] = "";
+    await doTask(mcp, `${REF} ${goTo("/tickets")} await click(await ref(/link question/))`);
+    const tool = await saveTask(mcp, "label", { inputs: { label: "question" } });
+    for (const label of ["bug report", "docs"])
+      expect(await call(tool, { label })).toMatchObject({ status: "completed" });
+    expectFailure(await call(tool, { label: "bug" }), 2, /target_not_found/);
+    expect(h.site.received("POST /label").map(({ body }) => body)).toEqual(["question", "bug report", "docs"]);
+  });
+
   test("never keeps a password, which becomes an input", async () => {
     const steps = await doTask(
       mcp,

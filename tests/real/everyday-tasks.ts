@@ -123,7 +123,7 @@ export function giteaTasks(gitea: Gitea, file: (name: string, content: string) =
       cells: ({ issue, label }) => [
         page(`/issues/${issue}`),
         click(LABELS),
-        `await click({ role: "link", name: ${json(label)} });` + click(LABELS),
+        click(new RegExp(`link ${label}`)) + click(LABELS),
       ],
       truth: async ({ issue, label }) =>
         (await api(`/issues/${issue}/labels`)).map(({ name }) => name === label).sort(),

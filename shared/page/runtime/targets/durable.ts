@@ -6,7 +6,7 @@ import { contentOf, labelOf, nameOf, placeholderOf, shorten } from "../dom/names
 import { CONTROLS, FIELDS, roleOf } from "../dom/roles.ts";
 import { isRow, type Row, rowOf, textsOf } from "../dom/rows.ts";
 import { isTag, lineage } from "../dom/tree.ts";
-import { allMatches, bestOf, exactOnly, withoutBadge } from "./match.ts";
+import { allMatches, bestOf, exactOnly, titleOf, withoutBadge } from "./match.ts";
 
 type Way = Query & { exact?: Exactness };
 
@@ -44,7 +44,9 @@ function namesFor(element: Element): Way[] {
   const text = FIELDS.has(role) || (role && !isControl) ? "" : contentOf(element);
   const fits = (words: string) => words !== "" && words.length <= LONGEST_NAME;
   const uncounted = isControl ? withoutBadge(element, name) : name;
+  const title = titleOf(element, role, name);
   const ways = [
+    title !== name && byRole(role, title),
     role && uncounted !== name && byRole(role, uncounted),
     role && name && byRole(role, name),
     fits(label) && { label },

@@ -9,8 +9,8 @@ import { childrenOf, elementsIn, forNow, isElement, isTag, lineage, shadowRoots 
 import { dimmerOf, drawnChildren, isInline, isRestyled, isSeen, isVisible } from "../dom/visible.ts";
 
 /**
- * How well a text fits, best first. `cell`: it is all of one text in a row, or a name less its count. `stem`: "Label" in
- * "Labels". `other` is no match, since it means something else: "Lock" in "Unlock", "Bug 1" in "Bug 12".
+ * How well a text fits, best first. `cell`: it is all of one text in a row, a name less its count, or a choice's title.
+ * `stem`: "Label" in "Labels". `other` is no match, since it means something else: "Lock" in "Unlock", "Bug 1" in "Bug 12".
  */
 const FIT = { whole: 0, cell: 1, part: 2, stem: 3, other: 4 };
 /** Roles that a person would also call by another's name. */
@@ -102,6 +102,13 @@ export function withoutBadge(element: Element, name: string): string {
   return isBadge(before) && isBadge(after) ? rest : withoutCounts(name);
 }
 
+/** The first line of a choice that describes itself below. A button has none: "Delete" is not "Delete / all files". */
+export function titleOf(element: Element, role: string, name: string): string {
+  if (!/^(link|menuitem\w*)$/.test(role) || !(element instanceof HTMLElement)) return name;
+  const title = tidy(element.innerText.trim().split("\n")[0] ?? "");
+  return /\p{L}/u.test(title) && name.startsWith(`${title} `) ? title : name;
+}
+
 function byRole(element: Element, wantedRole: string, name: string | undefined): Match[] {
   const role = roleOf(element);
   const is = role === wantedRole || (LOOKS_LIKE.get(wantedRole)?.(element, role) ?? false);
@@ -121,7 +128,8 @@ function byRole(element: Element, wantedRole: string, name: string | undefined):
       ? undefined
       : fitOf(nameOf(element, "clickable"), name);
   const fit = fitOf(own, name) ?? bySaying() ?? byIcon();
-  const isCell = fit && (isItem ? textsOf(element) : [withoutBadge(element, own)]).some((text) => plain(text) === name);
+  const cells = () => (isItem ? textsOf(element) : [withoutBadge(element, own), titleOf(element, role, own)]);
+  const isCell = fit && cells().some((text) => plain(text) === name);
   return ranked(element, isCell ? FIT.cell : fit, !is);
 }
 
