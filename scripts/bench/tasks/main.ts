@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { loadavg } from "node:os";
 import { join } from "node:path";
@@ -96,6 +97,7 @@ if (options.write) {
   const readme = join(ROOT, "README.md");
   const section = `\n${headline(runs)}\n\nSee [every figure](${TABLE}) and [the chart](${CHART}).\n\n`;
   writeFileSync(readme, readFileSync(readme, "utf8").replace(IN_README, section));
+  execFileSync("npm", ["run", "format", "--", readme, TABLE], { cwd: ROOT });
 }
 // A missed target is only reported. A task that we got wrong is a failure.
 if (runs.some(({ player, verdict }) => player === OURS && verdict !== "right")) process.exitCode = 1;
