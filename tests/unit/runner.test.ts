@@ -4,6 +4,7 @@ import { LIMITS } from "../../shared/base/limits.ts";
 import { runnerHere } from "../support/runner.ts";
 
 const file = (body: string) => `[{ tool: { name: "t" }, async execute(input, { signal }) {\n${body}\n} }]`;
+const ELEMENT = { ref: "@e1", frameId: "frame", sessionId: "session" };
 const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 test("a file is sent once and evaluated for each call", async () => {
@@ -23,7 +24,7 @@ test("a stack names the file's own line and column, and none of our frames", asy
 
 test("a refusal reaches the code with its code and the line of the call", async () => {
   const { tool, of } = runnerHere((method) => {
-    if (method === "cdp") throw new CodedError("site_not_granted", "Grant it.");
+    if (method === "cdp" || method === "onDocument") throw new CodedError("site_not_granted", "Grant it.");
   });
   const caught = await tool(file("return click({ x: 1, y: 1 }).catch((error) => [error.code, error.message])"));
   expect(caught).toEqual({ json: '["site_not_granted","site_not_granted: Grant it."]' });
@@ -116,33 +117,36 @@ test.each([
   expect(of("cdp")).toEqual([]);
 });
 
-test("typing is pipelined: 40 characters cost four round trips in all", async () => {
+test("typing is pipelined: the keys of 40 characters cost two round trips", async () => {
   let roundTrips = 0;
   let underWay: Promise<unknown> | undefined;
+  const text = "x".repeat(40);
   const { tool, of } = runnerHere(async (method, params) => {
-    if (method !== "cdp" || params.method === "Runtime.releaseObject") return {};
+    if (method === "onTarget") return { element: ELEMENT, value: { field: ELEMENT, isOneLine: true } };
+    if (method === "onElement") return { value: params.name === "startFill" ? { type: text } : { value: text } };
+    if (method !== "cdp") return {};
     underWay ??= pause(5).then(() => {
       roundTrips++;
       underWay = undefined;
     });
     await underWay;
-    return { result: { type: "object", objectId: "field", value: "filled" } };
+    return {};
   });
-  expect(await tool(file("await fillInput('#a', 'x'.repeat(40))"))).toEqual({ json: "null" });
-  expect(of("cdp").filter(({ method }) => method === "Input.dispatchKeyEvent")).toHaveLength(82);
-  expect(roundTrips).toBe(4);
+  expect(await tool(file(`return fillInput('#a', '${text}')`))).toEqual({ json: JSON.stringify({ value: text }) });
+  expect(of("cdp").filter(({ method }) => method === "Input.dispatchKeyEvent")).toHaveLength(80);
+  expect(roundTrips).toBe(2);
 });
 
 test("a wait outlasts a passing loss of the debugger, but input is never sent again", async () => {
   let failures = 2;
   const { tool, of } = runnerHere((method, params) => {
-    if (method !== "cdp") return;
-    if (failures-- > 0 || params.method.startsWith("Input")) throw new CodedError("debugger_unavailable", "Away.");
-    return { result: { type: "object", value: { x: 1, y: 2 } } };
+    const isLost = method === "onTarget" ? failures-- > 0 : params?.params?.type === "mousePressed";
+    if (isLost) throw new CodedError("debugger_unavailable", "Away.");
+    return method === "frameOwner" ? null : { element: ELEMENT, value: [{ x: 1, y: 2 }] };
   });
   expect(await tool(file("await click('#a')"))).toMatchObject({ code: "debugger_unavailable" });
-  const methods = of("cdp").map(({ method, params }) => params.type ?? method);
-  expect(methods).toEqual([...Array(3).fill("Runtime.evaluate"), "mouseMoved", "mousePressed", "mouseReleased"]);
+  expect(of("onTarget")).toHaveLength(3);
+  expect(of("cdp").map(({ params }) => params.type)).toEqual(["mouseMoved", "mousePressed"]);
 });
 
 test("an output keeps the content of a Set, a Map and an Error", async () => {

@@ -34,7 +34,7 @@ test("an input's strings are taken out of a text however it spells them", () => 
         encodeURIComponent(secret),
         new URLSearchParams({ q: secret }),
       ].join("|");
-      expect(redactor({ list: [{ secret }] })(said)).toBe('[input]|"[input]"|[input]|q=[input]');
+      expect(redactor([{ value: { list: [{ secret }] } }])(said)).toBe('[input]|"[input]"|[input]|q=[input]');
     }),
     { seed: 5, numRuns: 300 },
   );
@@ -42,11 +42,15 @@ test("an input's strings are taken out of a text however it spells them", () => 
 
 test("the beginning of an input is taken out of a text that was cut inside it", () => {
   const note = "a private note ".repeat(500);
-  expect(redactor({ note })(cutChars(`saving ${note}`, 4000))).toBe("saving [input]… [cut]");
+  expect(redactor([{ value: { note } }])(cutChars(`saving ${note}`, 4000))).toBe("saving [input]… [cut]");
 });
 
 test("an output loses only what the input names as a secret", () => {
   const input = { query: "Paris", login: { password: "hunter2", pin: 4711 } };
   const output = { title: "Paris", error: "bad hunter2", tried: [4711, 12] };
-  expect(withoutSecrets(output, input)).toEqual({ title: "Paris", error: "bad [input]", tried: ["[input]", 12] });
+  expect(withoutSecrets(output, [{ value: input }])).toEqual({
+    title: "Paris",
+    error: "bad [input]",
+    tried: ["[input]", 12],
+  });
 });
