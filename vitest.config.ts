@@ -8,19 +8,21 @@ const project = (name: string, timeout: number) => ({
   test: { name, include: [`tests/${name}/**/*.test.ts`], testTimeout: timeout, hookTimeout: timeout },
 });
 
-/** The idle test waits for 90 s, which costs least while the other files run beside it. */
-class IdleFirst extends BaseSequencer {
+/** Files that are short but take minutes, which costs least while the others run beside them. */
+const SLOWEST = /\/(e2e\/(idle|user-focus)|real\/(saved-tools|look))\.test\.ts$/;
+
+class SlowestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
-    const idle = ({ moduleId }: TestSpecification) => Number(moduleId.endsWith("/idle.test.ts"));
-    return (await super.sort(files)).toSorted((a, b) => idle(b) - idle(a));
+    const slow = ({ moduleId }: TestSpecification) => Number(SLOWEST.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => slow(b) - slow(a));
   }
 }
 
 export default defineConfig({
   test: {
-    // Each end-to-end file runs a browser of its own.
-    maxWorkers: 2,
-    sequence: { sequencer: IdleFirst },
+    // Each end-to-end file runs a browser of its own, and three keep two cores busy.
+    maxWorkers: 3,
+    sequence: { sequencer: SlowestFirst },
     projects: [
       project("unit", 30_000),
       project("e2e", 60_000),
