@@ -12,7 +12,7 @@ async function listings(stage: Stage) {
   for (let tab = 0; tab < TABS; tab++) {
     await browser.cdp.send("Target.createTarget", { url: stage.site.url(`/?tab=${tab}`), background: true });
   }
-  const countTools = async () => (await mcp.must("list_tools")).tools.length;
+  const countTools = async () => (await mcp.must("list_tools", { max_chars: 500_000 })).tools.length;
   const countTabs = async () =>
     (await mcp.must("list_tabs")).tabs.filter(({ url }: { url: string }) => url.includes("?tab=")).length;
   await until(async () => (await countTools()) === TABS * TOOLS_PER_TAB, { timeoutMs: 120_000 });
