@@ -41,6 +41,7 @@ interface Place {
   fields: string[];
   /** The tab came to its page by no step of this journal, so its next step needs one that goes there. */
   arrival: string | undefined;
+  stop(): void;
 }
 
 const NOTHING: Happenings = { requests: [], moves: [], popups: [] };
@@ -49,7 +50,6 @@ const NOTHING: Happenings = { requests: [], moves: [], popups: [] };
 export class Journal {
   readonly #rights: () => Rights;
   readonly #places = new Map<Tab, Place>();
-  readonly #stops: (() => void)[] = [];
   #entries: Entry[] = [];
   /** The action that owns what happens now. */
   #owner: Entry | undefined;
@@ -79,7 +79,7 @@ export class Journal {
       place.activity.notingUntil = Math.min(place.activity.notingUntil, Date.now() + AFTERMATH_MS);
       place.address = tab.address;
       if (!tab.closed) continue;
-      place.activity.stop();
+      place.stop();
       this.#places.delete(tab);
     }
   }
@@ -165,8 +165,7 @@ export class Journal {
   }
 
   clear(): void {
-    for (const { activity } of this.#places.values()) activity.stop();
-    for (const stop of this.#stops.splice(0)) stop();
+    for (const place of this.#places.values()) place.stop();
     this.#places.clear();
     this.#entries = [];
     this.#owner = undefined;
@@ -175,17 +174,14 @@ export class Journal {
 
   #open(tab: Tab, arrival: string | undefined): Place {
     const { addressed, address } = tab;
-    const place = {
-      activity: new TabActivity(tab, this.#rights),
-      addressed,
-      address,
-      messages: [],
-      fields: [],
-      arrival,
+    const activity = new TabActivity(tab, this.#rights);
+    const stopPopups = tab.popups.on((popup) => Date.now() <= activity.notingUntil && this.#open(popup, undefined));
+    const stop = () => {
+      activity.stop();
+      stopPopups();
     };
+    const place = { activity, addressed, address, messages: [], fields: [], arrival, stop };
     this.#places.set(tab, place);
-    const isOurs = () => Date.now() <= place.activity.notingUntil;
-    this.#stops.push(tab.popups.on((popup) => isOurs() && this.#open(popup, undefined)));
     return place;
   }
 
