@@ -20,8 +20,8 @@ class SlowestFirst extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    // Each end-to-end file runs a browser of its own, and three keep two cores busy.
-    maxWorkers: 3,
+    // Each end-to-end file runs a browser of its own.
+    maxWorkers: 2,
     sequence: { sequencer: SlowestFirst },
     projects: [
       project("unit", 30_000),

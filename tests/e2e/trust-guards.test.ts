@@ -43,9 +43,10 @@ describe("a frame that is not permitted", () => {
     const { data: pixels } = context.getImageData(0, 0, image.width, image.height);
     return pixels.filter((red, at) => at % 4 === 0 && red > 200 && pixels[at + 1] < 50).length;
   }, { arg: (await cdp("Page.captureScreenshot", params)).data });`;
+  const BOTH_PICTURES = `${COUNT_RED}
+    [await countRed(), await countRed({ captureBeyondViewport: true, clip: { x: 0, y: 0, width: 500, height: 500, scale: 1 } })]`;
   const pictures = (path: string, first = "") =>
-    cell(`await gotoUrl("${shop(path)}"); await waitForLoad(); ${first} ${COUNT_RED}
-      [await countRed(), await countRed({ captureBeyondViewport: true, clip: { x: 0, y: 0, width: 500, height: 500, scale: 1 } })]`);
+    cell(`await gotoUrl("${shop(path)}"); await waitForLoad(); ${first} ${BOTH_PICTURES}`);
 
   test.each(["/framed?site=b", "/framed?site=bank.shop", "/nested"])(
     "is blank in every picture of %s",
@@ -59,7 +60,10 @@ describe("a frame that is not permitted", () => {
     const style = `js("document.querySelector('iframe').style.cssText")`;
     await pictures("/framed?site=b", `const before = await ${style};`);
     expect((await cell(`before === await ${style}`)).value).toBe(true);
-    for (const red of (await pictures("/framed?site=c")).value) expect(red).toBeGreaterThan(30_000);
+    await pictures("/framed?site=c");
+    // A frame in another process is drawn some time after it has loaded.
+    const fewest = async () => Math.min(...(await cell(BOTH_PICTURES)).value);
+    await expect.poll(fewest, { timeout: 20_000 }).toBeGreaterThan(30_000);
   });
 
   test("stays hidden from a cell that adds it in a closed shadow root, or takes the cover off", async () => {

@@ -149,6 +149,18 @@ test("a wait outlasts a passing loss of the debugger, but input is never sent ag
   expect(of("cdp").map(({ params }) => params.type)).toEqual(["mouseMoved", "mousePressed"]);
 });
 
+test("a cell that waits just after an action hears what came while the journal took the step", async () => {
+  const { cell, peer } = runnerHere(async (method, { call }) => {
+    if (method !== "noteStep") return {};
+    await pause(0);
+    peer.notify("event", { call, method: "Page.frameNavigated", params: {}, sessionId: "s", attached: true, time: 1 });
+    await pause(5);
+  });
+  const wait = "await waitForEvent('Page.frameNavigated', { timeoutSec: 1 })";
+  const { out } = await cell(`await gotoUrl('https://a.test'); repl.write(String((${wait})?.time))`);
+  expect(out).toEqual(["1"]);
+});
+
 test("an output keeps the content of a Set, a Map and an Error", async () => {
   const body = "return [new Set([1]), new Map([['a', new Set()]]), new Map([[1, 2]]), new RangeError('no')]";
   const { json } = await runnerHere().tool(file(body));

@@ -1,4 +1,5 @@
 // Turns a cell's calls of helpers into steps of its journal.
+import type { CallClock } from "../../base/call-clock.ts";
 import { ignore } from "../../base/errors.ts";
 import { isRecord } from "../../base/text.ts";
 import type { Deed } from "../../protocol/journal.ts";
@@ -93,9 +94,14 @@ async function noteWait(helper: StepFunction, context: HelperContext, args: unkn
   return came;
 }
 
+/** Each cell's last step, until the journal has taken it. */
+const unnoted = new WeakMap<CallClock, Promise<unknown>>();
+
 /** Runs a helper, and if it is a step and succeeds, tells the journal. */
 export async function runNoted(helper: StepFunction, context: HelperContext, args: unknown[]): Promise<unknown> {
   const { name } = helper;
+  // The next helper waits for the journal, not the action, whose events would pass before a wait could be armed.
+  if (name !== "waitForEvent" && unnoted.has(context.clock)) await unnoted.get(context.clock);
   if (name === "waitForElement") return noteWait(helper, context, args);
   if (!isStep(helper, args)) return helper.run(context, ...args);
   const began = Date.now();
@@ -111,6 +117,8 @@ export async function runNoted(helper: StepFunction, context: HelperContext, arg
   if (name === "gotoUrl" && isRecord(value) && value.errorText && !value.isDownload) return value;
   const inPassword = (await atPassword) || (name === "fillInput" && notes[0]?.password === true);
   const moment = notes[0]?.moment ?? { at: began };
-  await context.ask("noteStep", { deed: deedOf(helper, args, notes, inPassword), moment }).catch(ignore);
+  const noted = context.ask("noteStep", { deed: deedOf(helper, args, notes, inPassword), moment }).catch(ignore);
+  unnoted.set(context.clock, noted);
+  void noted.then(() => unnoted.get(context.clock) === noted && unnoted.delete(context.clock));
   return value;
 }
