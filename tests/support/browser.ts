@@ -144,9 +144,9 @@ export class TestBrowser {
     return this.#inBackgroundTab(`${EXTENSION_URL}/manifest.json`, code, args);
   }
 
-  /** Evaluates on chrome://extensions, which has `chrome.developerPrivate` and `chrome.management`. */
+  /** Evaluates with `chrome.developerPrivate` and `chrome.management`, in a small file of chrome://extensions. */
   inExtensionsPage(code: Code, ...args: unknown[]) {
-    return this.#inBackgroundTab("chrome://extensions/", code, args);
+    return this.#inBackgroundTab("chrome://extensions/strings.m.js", code, args);
   }
 
   /** Makes Chrome skip its prompt when the extension next asks for these, as if the user said yes. */

@@ -76,7 +76,8 @@ export async function startChromium(userDataDir: string, options: ChromiumOption
     "--password-store=basic",
     "--use-mock-keychain",
     "--window-size=1280,900",
-    ...(headed ? [] : ["--headless"]),
+    // The address bar's popups are pages, which slow each launch although nobody can open them here.
+    ...(headed ? [] : ["--headless", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"]),
     ...(xvfb ? ["--ozone-platform=x11"] : []),
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
     ...flags,
